@@ -14,7 +14,13 @@ MAX_DEPTH = 60
 
 
 def record(
-    kind: str, children: Sequence[Node], span: Span | None = None, *, name: str = "", key: str = "", ordered: bool = True
+    kind: str,
+    children: Sequence[Node],
+    span: Span | None = None,
+    *,
+    name: str = "",
+    key: str = "",
+    ordered: bool = True,
 ) -> Node:
     """A record over its children, and over `span` too where names or punctuation lie outside them."""
     start, end = children[0].start, children[-1].end
