@@ -5,7 +5,6 @@ import re
 import warnings
 from collections.abc import Iterator
 
-
 from tieout.document import Node, Problem, Role
 from tieout.formats.code.languages import BY_FORMAT, infer
 from tieout.formats.code.nesting import parse
