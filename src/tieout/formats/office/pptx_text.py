@@ -84,6 +84,8 @@ class SlideText:
             if (colour := drawing_colour(fill, self._theme)) not in ("", "black", "white"):
                 look["colour"] = colour
         for layer in own:
-            look |= {"highlight": drawing_colour(found, self._theme) for found in layer.iterfind("highlight/*")}
-            look |= {"link": link for found in layer.iterfind("hlinkClick") if (link := self.link(found))}
+            for found in layer.iterfind("highlight/*"):
+                look["highlight"] = drawing_colour(found, self._theme)
+            for link in filter(None, map(self.link, layer.iterfind("hlinkClick"))):
+                look["link"] = link
         return look
