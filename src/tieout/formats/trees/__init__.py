@@ -1,0 +1,110 @@
+"""Formats that nest: JSON, YAML, TOML, INI and XML, and those written in them."""
+
+import re
+from collections.abc import Callable, Iterable
+from importlib import import_module
+from typing import Any
+
+from tieout.document import Node, Problem
+from tieout.formats.base import Format
+from tieout.formats.trees.nodes import repeated_keys
+
+_KEY = "its id or name"
+# The group is atomic so that a prolog with no element after it is given up at once.
+_XML_ROOT = r"(?s)(?>\s+|<\?.*?\?>|<!--.*?-->|<!DOCTYPE[^[>]*(?:\[.*?\]\s*)?>)*<(?:[\w.-]+:)?(?:%s)[\s/>]"
+
+
+def _late(module: str, function: str) -> Callable[..., Any]:
+    """A parser is imported only when a file needs it."""
+    return lambda *arguments: getattr(import_module(f"{__name__}.{module}"), function)(*arguments)
+
+
+def _begins(pattern: str) -> Callable[[str], bool]:
+    return lambda head: re.match(pattern, head) is not None
+
+
+def _tree(
+    name: str,
+    record: str,
+    suffixes: str,
+    read: Callable[[str], Node],
+    *,
+    key: str = _KEY,
+    filenames: tuple[str, ...] = (),
+    sniff: Callable[[str], bool] | None = None,
+    validate: Callable[[str, Node], Iterable[Problem]] | None = None,
+) -> Format:
+    return Format(name, "tree", record, key, tuple(suffixes.split()), filenames, sniff, read, validate=validate)
+
+
+def _xml(name: str, record: str, suffix: str, root: str, reader: str = "read", key: str = _KEY) -> Format:
+    """A vocabulary of XML, known by its own suffix or by its root element."""
+    return _tree(name, record, f"{suffix} .xml", _late("xml", reader), key=key, sniff=_begins(_XML_ROOT % root))
+
+
+_read_json = _late("json", "read")
+_validate_json = _late("json", "validate")
+
+FORMATS = (
+    _tree(
+        "geojson",
+        "feature",
+        ".geojson .json",
+        _read_json,
+        sniff=_begins(r'\s*\{\s*"type"\s*:\s*"Feature(?:Collection)?"'),
+        validate=_validate_json,
+    ),
+    _tree(
+        "jsonl",
+        "record",
+        ".jsonl .ndjson .json",
+        _late("json", "read_lines"),
+        sniff=_begins(r'\s*\{ *".*\}[ \t]*\n\s*\{ *"'),
+        validate=_late("json", "validate_lines"),
+    ),
+    _tree(
+        "json",
+        "record",
+        ".json .jsonld .webmanifest .har .avsc .topojson",
+        _read_json,
+        sniff=_begins(r'\s*(?:\[\s*)?\{\s*"[^"\n]*"\s*:'),
+        validate=_validate_json,
+    ),
+    _tree(
+        "jsonc",
+        "record",
+        ".jsonc .code-workspace",
+        _read_json,
+        filenames=("tsconfig*.json", "jsconfig*.json", "devcontainer.json"),
+        validate=repeated_keys,
+    ),
+    _tree("yaml", "record", ".yaml .yml .cff", _late("yaml", "read"), validate=_late("yaml", "validate")),
+    _tree(
+        "toml", "record", ".toml", _late("toml", "read"), filenames=("cargo.lock", "uv.lock", "poetry.lock", "pipfile")
+    ),
+    _tree("wif", "section", ".wif", _late("ini", "read"), key="its name", sniff=_begins(r"(?i)\s*\[WIF\]")),
+    _tree("ini", "section", ".ini .cfg .editorconfig .gitconfig .desktop", _late("ini", "read"), key="its name"),
+    _tree("properties", "setting", ".properties", _late("ini", "read_properties"), key="its name"),
+    _tree("env", "setting", ".env", _late("ini", "read_env"), key="its name", filenames=(".env.*",)),
+    _xml("gpx", "track point", ".gpx", "gpx", "read_gpx"),
+    _xml("kml", "placemark", ".kml", "kml"),
+    _xml("urdf", "link", ".urdf", "robot"),
+    _xml("svg", "shape", ".svg", "svg"),
+    _xml("xspf", "track", ".xspf", r"playlist(?=[^>]*xspf\.org)"),
+    _xml(
+        "marcxml",
+        "record",
+        ".marcxml",
+        r"(?:collection|record)(?=[^>]*MARC21|>\s*<(?:record|leader)>\s*(?:<leader>|\d{5}))",
+        "read_marc",
+        "its control number",
+    ),
+    _xml("votable", "row", ".vot .votable", "VOTABLE", "read_votable"),
+    _tree(
+        "xml",
+        "element",
+        ".xml .xsd .xsl .xslt .rss .atom .plist .xliff .xlf .musicxml .resx .csproj .xacro",
+        _late("xml", "read"),
+        sniff=_begins(r"<\?xml\s"),
+    ),
+)
