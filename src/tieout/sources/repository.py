@@ -1,0 +1,150 @@
+"""Ask git about a repository. Only plumbing commands are used: `git diff` and `git status` may rewrite the index."""
+
+from __future__ import annotations
+
+import os
+import subprocess
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from tieout.errors import TieoutError
+
+_ABSENT, _SUBMODULE, _SYMLINK = "000000", "160000", "120000"
+_FILTER_ATTRIBUTES = ("filter", "ident", "working-tree-encoding")
+
+
+class Entry(NamedTuple):
+    """One version of a file."""
+
+    name: str
+    blob: str | None  # None where only the work tree has this content
+    is_link: bool = False
+
+
+class Conversion(NamedTuple):
+    """What git does to a file between the repository and the work tree."""
+
+    filtered: bool
+    normalises_line_ends: bool
+
+
+class Repository:
+    def __init__(self, folder: str) -> None:
+        done = _git(folder, "rev-parse", "--show-toplevel")
+        if done.returncode:
+            if b"not a git repository" in done.stderr:
+                raise TieoutError(f"{folder} is not in a git repository; give two paths: tieout check BEFORE AFTER")
+            raise _failure(done)
+        self.root = os.path.realpath(os.fsdecode(done.stdout.removesuffix(b"\n")))
+
+    def tree(self, revision: str) -> str | None:
+        """The tree that a revision names, if it names one."""
+        if not revision or revision.startswith("-") or "\0" in revision:  # git would take a leading dash as an option
+            return None
+        # Two steps, because a suffix would become part of the pattern in a revision such as ":/fix typo".
+        found = self._answer("rev-parse", "--verify", "--quiet", revision)
+        if found is None or not found.isalnum():
+            return None
+        return self._answer("rev-parse", "--verify", "--quiet", f"{found}^{{tree}}")
+
+    def empty_tree(self) -> str:
+        return self._run("hash-object", "-t", "tree", "--stdin").decode().strip()
+
+    def merge_base(self, first: str, second: str) -> str | None:
+        return self._answer("merge-base", "--", first, second)
+
+    def differences(self, tree: str, other: str | None, staged: bool, within: str) -> tuple[list[Entry], list[Entry]]:
+        """The old and new versions of what may differ between `tree` and `other`, the index or the work tree."""
+        if other:
+            command = ["diff-tree", "-r", tree, other]
+        else:
+            command = ["diff-index", *(["--cached", "--ita-invisible-in-index"] if staged else []), tree]
+        fields = self._list(command[0], "--raw", "-z", "--no-renames", "--no-abbrev", *command[1:], "--", within)
+        old: list[Entry] = []
+        new: list[Entry] = []
+        for summary, name in zip(fields[::2], fields[1::2], strict=True):
+            old_mode, new_mode, old_blob, new_blob, status = summary.lstrip(":").split()
+            if status == "U":
+                raise TieoutError(f"{name} has an unresolved merge conflict")
+            for side, mode, blob in ((old, old_mode, old_blob), (new, new_mode, new_blob)):
+                if mode not in (_ABSENT, _SUBMODULE):
+                    side.append(Entry(name, blob if blob.strip("0") else None, mode == _SYMLINK))
+        return old, new
+
+    def untracked(self, within: str) -> list[str]:
+        names = self._list("ls-files", "-z", "--others", "--exclude-standard", "--", within)
+        return [name for name in names if not name.endswith("/")]  # a slash marks another repository
+
+    def tracks(self, path: str) -> bool:
+        return bool(self._list("ls-files", "-z", "--", path))
+
+    def files_in(self, tree: str, folders: Iterable[str]) -> Iterator[tuple[Entry, int]]:
+        """The ordinary files directly inside each folder, with their sizes."""
+        for line in self._list("ls-tree", "-z", "--long", tree, "--", *(f"{folder or '.'}/" for folder in folders)):
+            summary, name = line.split("\t", 1)
+            mode, kind, blob, size = summary.split()
+            if kind == "blob" and mode != _SYMLINK:
+                yield Entry(name, blob), int(size)
+
+    def conversions(self, names: Iterable[str]) -> dict[str, Conversion]:
+        request = b"".join(os.fsencode(name) + b"\0" for name in names)
+        fields = self._list("check-attr", "-z", "--stdin", "text", "eol", *_FILTER_ATTRIBUTES, stdin=request)
+        attributes: dict[str, dict[str, str]] = {}
+        for name, attribute, value in zip(fields[::3], fields[1::3], fields[2::3], strict=True):
+            attributes.setdefault(name, {})[attribute] = value
+        # Git refuses to read "input" as a boolean, so that spelling is asked for apart.
+        autocrlf = (self._answer("config", "core.autocrlf") or "").lower() == "input" or (
+            self._answer("config", "--bool", "core.autocrlf") == "true"
+        )
+        return {name: _conversion(values, autocrlf) for name, values in attributes.items()}
+
+    def blobs(self, wanted: Iterable[str]) -> dict[str, bytes]:
+        ids = list(dict.fromkeys(wanted))
+        output = self._run("cat-file", "--batch", stdin="".join(f"{blob}\n" for blob in ids).encode())
+        found, position = {}, 0
+        for blob in ids:
+            start = output.index(b"\n", position) + 1
+            size = output[position:start].split()[-1]
+            if not size.isdigit():
+                raise TieoutError(f"git: object {blob} is missing from the repository")
+            found[blob] = output[start : start + int(size)]
+            position = start + int(size) + 1
+        return found
+
+    def checked_out(self, name: str, blob: str) -> bytes:
+        """A blob as a checkout would write it."""
+        return self._run("cat-file", "--filters", f"--path={name}", blob)
+
+    def _run(self, *arguments: str, stdin: bytes = b"") -> bytes:
+        done = _git(self.root, *arguments, stdin=stdin)
+        if done.returncode:
+            raise _failure(done)
+        return done.stdout
+
+    def _list(self, *arguments: str, stdin: bytes = b"") -> list[str]:
+        return os.fsdecode(self._run(*arguments, stdin=stdin)).split("\0")[:-1]
+
+    def _answer(self, *arguments: str) -> str | None:
+        done = _git(self.root, *arguments)
+        return None if done.returncode else os.fsdecode(done.stdout).strip()
+
+
+def _conversion(attributes: dict[str, str], autocrlf: bool) -> Conversion:
+    filtered = any(attributes[name] not in ("unspecified", "unset") for name in _FILTER_ATTRIBUTES)
+    if attributes["text"] == "unspecified":
+        return Conversion(filtered, autocrlf or attributes["eol"] in ("lf", "crlf"))
+    return Conversion(filtered, attributes["text"] != "unset")
+
+
+def _git(folder: str, *arguments: str, stdin: bytes = b"") -> subprocess.CompletedProcess[bytes]:
+    environment = {**os.environ, "GIT_OPTIONAL_LOCKS": "0", "GIT_LITERAL_PATHSPECS": "1", "LC_ALL": "C"}
+    try:
+        return subprocess.run(["git", "-C", folder, *arguments], input=stdin, capture_output=True, env=environment)
+    except OSError as error:
+        raise TieoutError(f"cannot run git: {error.strerror}; give two paths: tieout check BEFORE AFTER") from error
+
+
+def _failure(done: subprocess.CompletedProcess[bytes]) -> TieoutError:
+    lines = done.stderr.decode(errors="replace").splitlines() or [f"exit status {done.returncode}"]
+    cause = next((line for line in lines if line.startswith("fatal: ")), lines[0])
+    return TieoutError(f"git: {cause.removeprefix('fatal: ')}")
