@@ -1,0 +1,57 @@
+"""The library's functions, one for each command."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable
+
+from tieout import sources
+from tieout.contract import Contract
+from tieout.errors import TieoutError
+from tieout.report import Report
+
+
+def check(
+    before: str | os.PathLike[str] | None = None,
+    after: str | os.PathLike[str] | None = None,
+    *,
+    asked: str = "",
+    allow: Iterable[str] = (),
+    keep: Iterable[str] = (),
+    exact: bool = False,
+    staged: bool = False,
+    revision: str | None = None,
+    details: bool = False,
+) -> Report:
+    """Account for every change from `before` to `after`, each a file or a folder.
+
+    With no paths, compare git HEAD (or `revision`, which may be a range) with the work tree, or with the index under
+    `staged`. A lone `before` limits that comparison to a path, or names the revision.
+
+    `asked` is the request in the user's words. An entry of `allow` or `keep` is a kind of change, a field, a file
+    pattern, an address or text in the document; under `exact`, only what `allow` names may change. `details` lists
+    the changes behind each pattern.
+
+    Reads no settings file and writes nothing. Raises TieoutError if the check cannot run.
+    """
+    contract = contract_of(asked, allow, keep, exact)
+    return check_pair(sources.load(before, after, staged=staged, revision=revision), contract, details=details)
+
+
+def check_pair(pair: sources.Pair, contract: Contract, *, details: bool = False) -> Report:
+    """Check two sides that are already read."""
+    from tieout.checker import compare  # late, so that `import tieout` and `tieout --version` stay quick
+
+    return compare(pair.before.files, pair.after.files, contract, details=details)
+
+
+def contract_of(asked: str, allow: Iterable[str], keep: Iterable[str], exact: bool) -> Contract:
+    return Contract(asked, _entries("allow", allow), _entries("keep", keep), exact)
+
+
+def _entries(option: str, given: Iterable[str]) -> tuple[str, ...]:
+    # A lone string is one entry. Taken letter by letter, it would allow nearly anything.
+    entries = (given,) if isinstance(given, str) else tuple(given)
+    if not all(entry.strip() for entry in entries):
+        raise TieoutError(f"an entry of {option} is empty")
+    return entries
