@@ -45,7 +45,7 @@ def _format(name: str, record: str, suffixes: str, filenames: str = "", interpre
 FORMATS: tuple[Format, ...] = (
     _format("python", "function", ".py .pyi .pyw", interpreters="python"),
     _format("makefile", "target", ".mk .mak .make .makefile", "makefile gnumakefile makefile.am makefile.in"),
-    _format("dockerfile", "stage", ".dockerfile", "dockerfile dockerfile.* containerfile"),
+    _format("dockerfile", "stage", ".dockerfile", "dockerfile dockerfile.???* containerfile"),
     _format("terraform", "resource", ".tf .tfvars .hcl"),
     _format("lean", "theorem", ".lean"),
     _format("sql", "statement", ".sql .ddl"),
