@@ -113,9 +113,10 @@ def _is_header(first: _Line, rest: list[_Line]) -> bool:
         if not cell or not column:
             continue
         shape = Counter(map(_shape, column)).most_common(1)[0][0]
+        years = sum(bool(_YEAR.fullmatch(value)) for value in column)
         if shape is None:
-            votes -= cell in column and _shape(cell) is None and column.count(cell) > 1
-        elif _shape(cell) != shape or (_YEAR.fullmatch(cell) and not any(map(_YEAR.fullmatch, column))):
+            votes -= column.count(cell) > 1
+        elif _shape(cell) != shape or (_YEAR.fullmatch(cell) and years * 2 < len(column)):
             votes += 2
         else:
             votes -= 2

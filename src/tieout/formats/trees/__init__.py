@@ -10,6 +10,7 @@ from tieout.formats.base import Format
 from tieout.formats.trees.nodes import repeated_keys
 
 _KEY = "its id or name"
+_ENV_NAMES = tuple(f".env.{end}" for end in ("*local", "dev*", "prod*", "stag*", "test*", "*ample", "template", "dist"))
 # The group is atomic so that a prolog with no element after it is given up at once.
 _XML_ROOT = r"(?s)(?>\s+|<\?.*?\?>|<!--.*?-->|<!DOCTYPE[^[>]*(?:\[.*?\]\s*)?>)*<(?:[\w.-]+:)?(?:%s)[\s/>]"
 
@@ -85,7 +86,7 @@ FORMATS = (
     _tree("wif", "section", ".wif", _late("ini", "read"), key="its name", sniff=_begins(r"(?i)\s*\[WIF\]")),
     _tree("ini", "section", ".ini .cfg .editorconfig .gitconfig .desktop", _late("ini", "read"), key="its name"),
     _tree("properties", "setting", ".properties", _late("ini", "read_properties"), key="its name"),
-    _tree("env", "setting", ".env", _late("ini", "read_env"), key="its name", filenames=(".env.*",)),
+    _tree("env", "setting", ".env", _late("ini", "read_env"), key="its name", filenames=_ENV_NAMES),
     _xml("gpx", "track point", ".gpx", "gpx", "read_gpx"),
     _xml("kml", "placemark", ".kml", "kml"),
     _xml("urdf", "link", ".urdf", "robot"),

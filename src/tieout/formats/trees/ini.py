@@ -9,8 +9,8 @@ from tieout.formats.trees import nodes
 _INI_LINE = re.compile(
     r"^(?P<indent>[ \t]*)(?:(?P<comment>[#;].*)"
     r"|(?P<section>\[(?P<title>.+?)\])[ \t]*(?P<remark>[#;].*)?$"
+    r"|(?P<key>[^\s=:][^=\n]*?(?==|: )|[^\s=:][^:\n]*(?=:))[=:]"
     # Lines indented beyond a key carry on its value, unless they are settings themselves.
-    r"|(?P<key>[^\s=:][^=\n]*?(?==)|[^\s=:][^:\n]*(?=:))[=:]"
     r"(?P<value>.*(?:\n(?P=indent)[ \t]+(?![#;\[]|[\w.-]+[ \t]*=(?!=))\S.*)*)"
     r"|(?P<bare>[^ \t\n].*))",
     re.MULTILINE,

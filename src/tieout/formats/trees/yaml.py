@@ -127,7 +127,7 @@ class _Parser:
 
     def member(self, event: Any, depth: int, column: int) -> Node:
         key = self.value(event, depth, column)
-        while self.remarks and self.remarks[-1].start >= key.start and self.remarks[-1].start < key.end:
+        while self.remarks and key.start <= self.remarks[-1].start < key.end:
             self.remarks.pop()  # they are part of a compound key's name
         plain = isinstance(event, yaml.ScalarEvent) and event.anchor is None and event.tag is None
         name = event.value if plain else self.text[key.start : key.end]
@@ -138,8 +138,8 @@ class _Parser:
 
 
 def read(text: str) -> Node:
-    if (mark := text.find("\ufeff")) == 0:  # libyaml would skip it without counting it
-        raise ParseError("a second byte-order mark", mark)
+    if text.startswith("\ufeff"):  # libyaml would skip it without counting it
+        raise ParseError("a second byte-order mark")
     try:
         parser = _Parser(text)
         values = parser.documents()
