@@ -50,7 +50,8 @@ class _Folder:
                 self._flush(frame, len(frames))
                 frame.head.nodes += item.nodes
                 frame.head.code = item.code
-                extend_head(frame.head, item.head)
+                if frame.enclosed:
+                    extend_head(frame.head, item.head)
                 if after <= frame.depth:
                     self._close(frames, top)
                 elif self.open[-1][0] == "{":
