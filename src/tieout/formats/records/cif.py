@@ -11,7 +11,9 @@ from tieout.formats.records.trees import adopt_comments, every, record, root, sp
 
 _TOKEN = re.compile(
     r"(?P<comment>#.*)|(?P<text>^;(?s:.*?)\n;)|(?P<unclosed>^;)"
-    r"""|(?P<triple>'''(?s:.*?)'''|\"\"\"(?s:.*?)\"\"\")|(?P<quoted>'.*?'(?!\S)|".*?"(?!\S))"""
+    r"""|(?P<triple>'''(?s:.*?)'''|\"\"\"(?s:.*?)\"\"\")"""
+    # The standard limits a line to 2048 characters, which also bounds the search from a quote that never closes.
+    r"""|(?P<quoted>'.{0,2048}?'(?!\S)|".{0,2048}?"(?!\S))"""
     r"|(?P<block>(?i:data_)\S*)|(?P<loop>(?i:loop_)(?!\S))|(?P<frame>(?i:save_)\S*)|(?P<tag>_\S+)|(?P<bare>\S+)",
     re.M,
 )
