@@ -135,7 +135,8 @@ def _add_footnote(document: Any, text: str) -> None:
     markup = (
         f"<w:footnotes {nsdecls('w')}>"
         '<w:footnote w:id="0" w:type="separator"><w:p><w:r><w:separator/></w:r></w:p></w:footnote>'
-        '<w:footnote w:id="1" w:type="continuationSeparator"><w:p><w:r><w:continuationSeparator/></w:r></w:p></w:footnote>'
+        '<w:footnote w:id="1" w:type="continuationSeparator">'
+        "<w:p><w:r><w:continuationSeparator/></w:r></w:p></w:footnote>"
         f'<w:footnote w:id="2"><w:p><w:r><w:footnoteRef/></w:r>{run_xml(text)}</w:p></w:footnote></w:footnotes>'
     )
     content_type = "application/vnd.openxmlformats-officedocument.wordprocessingml.footnotes+xml"

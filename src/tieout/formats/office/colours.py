@@ -35,7 +35,8 @@ def drawing_colour(colour: Element, theme: dict[str, str]) -> str:
     changes = {
         change.tag: int(change.get("val", "0")) / 100_000 for change in colour if change.get("val", "").isdigit()
     }
-    return colour_name(rgb, changes.get("lumMod", 1.0), changes.get("lumOff", 0.0))
+    tint = changes.get("tint", 1.0)
+    return colour_name(rgb, changes.get("lumMod", 1.0) * tint, changes.get("lumOff", 0.0) * tint + 1 - tint)
 
 
 def _rgb(colour: Element) -> str:

@@ -29,7 +29,7 @@ _UNITS = {"tr": "row", "tc": "cell"}
 class _Stamp(NamedTuple):
     kind: str
     author: str
-    minute: str  # tells an author's new change from an older one that it touches or repeats
+    day: str  # tells an author's new change from an older one. The time is lost when neighbouring changes are merged
 
 
 @dataclass(slots=True)
@@ -62,7 +62,7 @@ class Revisions:
 
 
 def _stamp(marker: Element) -> _Stamp:
-    date = marker.get("date", "")[:16]
+    date = marker.get("date", "")[:10]
     # A change without a date is given one in 1970 or earlier when it is saved again.
     return _Stamp(_KINDS[marker.tag], marker.get("author", ""), date if date > "1971" else "")
 

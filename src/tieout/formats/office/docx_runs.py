@@ -3,13 +3,14 @@
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
+from urllib.parse import unquote
 
 from tieout.formats.office.docx_styles import Settings, Styles
 from tieout.formats.office.objects import describe
 from tieout.formats.office.package import Element, Package
 from tieout.formats.office.paragraphs import Paragraph
 
-_CHARACTERS = {"tab": "\t", "ptab": "\t", "cr": "\n", "noBreakHyphen": "\u2011"}
+_CHARACTERS = {"tab": "\t", "ptab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "\u2011"}
 _ANCHORS = {"footnoteReference": "footnote", "endnoteReference": "endnote", "commentReference": "comment"}
 # These show something else each time the file is opened, so a placeholder stands for the result.
 _VOLATILE = frozenset(
@@ -25,6 +26,10 @@ class _Field:
     instruction: str = ""
     name: str = ""  # known once the instruction is complete
     link: str = ""
+
+    @property
+    def is_showing(self) -> bool:
+        return bool(self.name) and self.name not in _VOLATILE
 
 
 class RunReader:
@@ -49,6 +54,8 @@ class RunReader:
         self._tracked, self._open = {"inserted": [], "deleted": []}, {}
         self._inherited = self._styles.inherited(element, from_table)
         self._inline(element, "")
+        # A field that is never closed must not hide the rest of the document.
+        self._fields = [field for field in self._fields if field.is_showing]
         for flag, name in (("inserted", "tracked insertion"), ("deleted", "tracked deletion")):
             changes = [(author, "".join(texts).strip()) for author, *texts in self._tracked[flag]]
             self._paragraph.marks += [(name, f"{author}: {text}") for author, text in changes if text]
@@ -77,7 +84,7 @@ class RunReader:
         is_deleted = run.get("deleted") is not None
         for child in run:
             if text := _text(child):
-                if self._is_showing():
+                if all(field.is_showing for field in self._fields):
                     self._track(run, text)
                     if not is_deleted:
                         self._paragraph.runs.append((text, {} if self._in_contents() else look))
@@ -108,9 +115,6 @@ class RunReader:
                     changes.append([author])
                 changes[-1].append(text)
 
-    def _is_showing(self) -> bool:
-        return all(field.name and field.name not in _VOLATILE for field in self._fields)
-
     def _in_contents(self) -> bool:
         """Programs rebuild the links, fields and look of a table of contents, each in its own way."""
         return any(field.name == "TOC" for field in self._fields)
@@ -137,7 +141,7 @@ class RunReader:
         field.name = name
         if name == "HYPERLINK":
             place = arguments[arguments.index("\\l") + 1] if "\\l" in arguments[:-1] else ""
-            field.link = _link("".join(word for word in arguments[:1] if word[:1] != "\\"), place)
+            field.link = _link("".join(unquote(word) for word in arguments[:1] if word[:1] != "\\"), place)
             return
         if name in _VOLATILE:
             self._paragraph.runs.append(("{" + name + "}", {}))
@@ -163,8 +167,6 @@ def _link(target: str, place: str) -> str:
 def _text(element: Element) -> str:
     if element.tag in ("t", "delText"):
         return (element.text or "").replace("\xad", "")
-    if element.tag == "br":
-        return "" if element.get("type") in ("page", "column") else "\n"
     if element.tag == "sym":
         return chr(int(element.get("char", "20"), 16))
     return _CHARACTERS.get(element.tag, "")

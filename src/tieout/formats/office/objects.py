@@ -1,6 +1,8 @@
 """Pictures, charts, diagrams and macros, each described in a way that a re-save leaves alone."""
 
 from collections.abc import Callable, Iterator
+from decimal import ROUND_HALF_UP, Context, Decimal
+from math import isfinite
 
 from tieout.formats.office.layout import Piece, style
 from tieout.formats.office.package import Element, Package, attribute, text_of
@@ -31,11 +33,18 @@ def macros(package: Package, main: str) -> list[Piece]:
 
 
 def canonical_number(text: str) -> str:
-    """A number to the 15 digits that a spreadsheet keeps. Other text is left alone."""
+    """A number to 12 significant digits, or to as many of 15 as keep four decimals. Other text is left alone.
+
+    Programs store 15, 16 or 17 digits and each rounds in its own way, so the last few do not outlast a re-save.
+    """
     try:
-        return f"{float(text) + 0.0:.15g}"
+        number = float(text) + 0.0
     except ValueError:
         return text
+    if len(text) > 12 and isfinite(number):
+        stored = Decimal(f"{number:.15g}")
+        number = float(Context(max(12, stored.adjusted() + 5), ROUND_HALF_UP).plus(stored))
+    return f"{number:.15g}"
 
 
 def _picture(package: Package, target: str) -> str:
@@ -48,6 +57,8 @@ def _chart(space: Element, reference: Callable[[str], str] | None) -> str:
     plots = [plot for plot in space.iterfind("chart/plotArea/*") if plot.tag.endswith("Chart")]
     kinds = " and ".join(sorted({plot.tag.removesuffix("Chart").removesuffix("3D") for plot in plots}))
     title = "".join(text_of(found, "t") for found in space.iterfind("chart/title"))
+    if not reference and [title] == [text_of(name, "v") for name in space.iterfind(".//ser/tx")]:
+        title = ""  # a lone series lends the chart its name, and some programs write that out
     series = [
         " ".join(filter(None, (_data(data, reference) for tag in _SERIES_DATA for data in each.iterfind(tag))))
         for plot in plots

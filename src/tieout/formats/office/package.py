@@ -82,8 +82,8 @@ class Package:
                 element.clear()
         except etree.XMLSyntaxError as error:
             raise ParseError(f"the part {part} is not well-formed XML: {error.msg}") from error
-        root: Element = events.root  # type: ignore[attr-defined]
-        if root.getroottree().docinfo.doctype:
+        root: Element = events.root
+        if root.getroottree().docinfo.doctype:  # type: ignore[attr-defined]
             raise ParseError(f"the part {part} declares a document type, which Office does not allow")
         _simplify(root)
         return root

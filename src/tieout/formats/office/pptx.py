@@ -6,21 +6,23 @@ from tieout.document import Role
 from tieout.formats.base import Unpacked
 from tieout.formats.office.layout import Piece, lay_out, style
 from tieout.formats.office.objects import describe, macros
-from tieout.formats.office.package import Element, Package, is_on, opened, text_of
-from tieout.formats.office.paragraphs import Paragraph
+from tieout.formats.office.package import Element, Package, attribute, is_on, opened, text_of
 from tieout.formats.office.pptx_text import SlideText, placeholder
 from tieout.formats.office.tables import Cell, table
+
+_EDGES = ("firstRow", "lastRow", "firstCol", "lastCol")
 
 
 def unpack(data: bytes, reject: frozenset[str]) -> Unpacked:
     with opened(data) as package:
         main = package.main("presentation", "presentation")
         parts = [package.target(main, each.get("r_id")) for each in package.xml(main).iterfind("sldIdLst/sldId")]
-        slides = [_slide(package, part, number, parts) for number, part in enumerate(parts, 1)]
+        table_styles = package.related_xml(main, "tableStyles")
+        slides = [_slide(package, part, number, parts, table_styles) for number, part in enumerate(parts, 1)]
         return lay_out(slides + macros(package, main))
 
 
-def _slide(package: Package, part: str, number: int, parts: Sequence[str]) -> Piece:
+def _slide(package: Package, part: str, number: int, parts: Sequence[str], table_styles: Element) -> Piece:
     address = f"slide {number}"
     root, text = package.xml(part), SlideText(package, part, parts)
     children = [Piece("number", address, "number", str(number), Role.DERIVED)]
@@ -31,7 +33,7 @@ def _slide(package: Package, part: str, number: int, parts: Sequence[str]) -> Pi
         kind = placeholder(shape)
         if shape.tag == "tbl":
             tables += 1
-            children += _table(shape, text, f"{address}, table {tables}")
+            children += _table(shape, text, f"{address}, table {tables}", table_styles)
         elif kind != "sldNum":
             for paragraph in text.paragraphs(shape):
                 paragraph.is_heading = kind == "title"
@@ -62,19 +64,24 @@ def _remarks(package: Package, part: str, address: str, parts: Sequence[str]) ->
             yield Piece("comment", address, "", text_of(comment, "text", "t"), Role.COMMENT)
 
 
-def _table(element: Element, text: SlideText, address: str) -> list[Piece]:
-    """LibreOffice turns a table's style into direct formatting, so boldness counts only where a style gives none."""
-    rows = [
-        [
-            Cell(column, [_without_bold(each) if 1 in (number, column) else each for each in text.paragraphs(cell)])
-            for column, cell in enumerate(row.iterfind("tc"), 1)
-            if not is_on(cell.get("hMerge")) and not is_on(cell.get("vMerge"))
-        ]
-        for number, row in enumerate(element.iterfind("tr"), 1)
-    ]
-    return table(rows, address, declares_header=False)
+def _table(element: Element, text: SlideText, address: str, styles: Element) -> list[Piece]:
+    bold = _bold_edges(element, styles)
+    rows = element.findall("tr")
+    cells: list[list[Cell]] = []
+    for row in rows:
+        members = row.findall("tc")
+        cells.append([])
+        for column, cell in enumerate(members, 1):
+            edges = (row is rows[0], row is rows[-1], column == 1, column == len(members))
+            is_bold = any(lies_on and edge in bold for edge, lies_on in zip(_EDGES, edges, strict=True))
+            if not is_on(cell.get("hMerge")) and not is_on(cell.get("vMerge")):
+                cells[-1].append(Cell(column, list(text.paragraphs(cell, is_bold))))
+    return table(cells, address, declares_header=False)
 
 
-def _without_bold(paragraph: Paragraph) -> Paragraph:
-    paragraph.runs = [(run, {name: look[name] for name in look if name != "bold"}) for run, look in paragraph.runs]
-    return paragraph
+def _bold_edges(element: Element, styles: Element) -> set[str]:
+    """The edges that a table's style makes bold, if the style is stored in the file."""
+    name = element.findtext("tblPr/tableStyleId")
+    stored = next((each for each in styles if each.get("styleId") == name), None)
+    styled = (edge for edge in _EDGES if is_on(attribute(element, "tblPr", edge)))
+    return {edge for edge in styled if is_on(attribute(stored, f"{edge}/tcTxStyle", "b"))}

@@ -29,8 +29,8 @@ class SlideText:
         for mapping in self._master.iterfind("clrMap"):
             self._theme |= {str(alias): self._theme.get(str(slot), "") for alias, slot in mapping.items()}
 
-    def paragraphs(self, shape: Element) -> Iterator[Paragraph]:
-        """Those of a shape or a table's cell that are not empty."""
+    def paragraphs(self, shape: Element, is_bold: bool = False) -> Iterator[Paragraph]:
+        """Those of a shape or a table's cell that are not empty. A table's style may make them bold."""
         lists = self._list_styles(shape)
         for element in shape.iterfind("txBody/p"):
             level = int(attribute(element, "pPr", "lvl", "0")) + 1
@@ -39,7 +39,7 @@ class SlideText:
             paragraph = Paragraph()
             for run in element.iterchildren("r", "br", "fld"):
                 text = "\n" if run.tag == "br" else _VOLATILE.get(run.get("type", "")[:8]) or run.findtext("t") or ""
-                look = {} if run.tag == "fld" else self._look(run.findall("rPr"), defaults, shape)
+                look = {} if run.tag == "fld" else self._look(run.findall("rPr"), defaults, shape, is_bold)
                 paragraph.runs.append((text, look))
             settings = (setting.tag for each in (*element.iterfind("pPr"), *inherited) for setting in each)
             if bullet := next((_BULLETS[tag] for tag in settings if tag in _BULLETS), ""):
@@ -68,9 +68,10 @@ class SlideText:
         lists = [found for owner in owners for found in owner.iterfind("txBody/lstStyle")]
         return lists + (self._master.findall(f"txStyles/{kind}Style") if kind in ("title", "body") else [])
 
-    def _look(self, own: list[Element], defaults: list[Element], shape: Element) -> Look:
+    def _look(self, own: list[Element], defaults: list[Element], shape: Element, is_bold: bool) -> Look:
         layers = own + defaults
         settings = {str(name): str(value) for layer in reversed(layers) for name, value in layer.items()}
+        settings.setdefault("b", str(int(is_bold)))
         look = {name: "" for flag, name in (("b", "bold"), ("i", "italic")) if is_on(settings.get(flag))}
         if settings.get("u", "none") != "none":
             look["underline"] = ""

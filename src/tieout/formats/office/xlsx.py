@@ -63,13 +63,13 @@ def _sheet(package: Package, part: str, entry: Element, grid: Grid) -> Piece:
     children = [Piece("sheet name", label, "sheet name", name)]
     for number in sorted(grid.rows.keys() | remarks.keys()):
         address = f"{label} row {number}"
-        leaves = _cells(grid.rows.get(number, {}), label, number, names if number > header else {}, number == header)
+        leaves = _cells(grid.rows.get(number, {}), label, number, names if number >= header else {}, number == header)
         leaves += remarks.get(number, ())
         if number in grid.hidden:
             leaves.append(style("hidden", "row", address))
         children.append(Piece("header" if number == header else "row", address, children=leaves))
     children += [Piece("text box", label, "", text, Role.PROSE) for text in text_boxes(package, part)]
-    children += [style(kind, text, label) for kind, text in features(package, part, root)]
+    children += [style(kind, text, label) for kind, text in features(package, part, root, max(grid.rows, default=0))]
     if entry.get("state", "visible") != "visible":
         children.append(style("hidden", "sheet", label))
     return Piece("sheet", label, children=children, key=name)

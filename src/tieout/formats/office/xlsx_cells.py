@@ -8,6 +8,8 @@ from tieout.formats.office.xlsx_formulas import position, relative, shifted
 from tieout.formats.office.xlsx_styles import CellStyle, CellStyles
 
 _ESCAPE = re.compile(r"_x((?![dD][89a-fA-F])[0-9a-fA-F]{4})_")
+# LibreOffice stores truth values and errors as formulas.
+_CONSTANTS = frozenset({"=TRUE", "=FALSE", "=#N/A", "=#DIV/0!", "=#NAME?", "=#NULL!", "=#NUM!", "=#VALUE!"})
 
 
 class SheetCell(NamedTuple):
@@ -69,7 +71,7 @@ class Grid:
                 text = string(child)
             elif tag == "f":
                 formula, written = self._formula(child, column)
-        if formula in ("=TRUE", "=FALSE"):  # how LibreOffice stores a truth value
+        if formula in _CONSTANTS:
             text, formula, kind = formula[1:], "", "b"
         if not formula and not text.strip():
             return None

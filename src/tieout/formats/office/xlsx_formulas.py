@@ -9,7 +9,7 @@ from tieout.formats.office.objects import canonical_number
 _CELL = r"\$?[A-Za-z]{1,3}\$?\d{1,7}"
 _TOKEN = re.compile(
     rf"""(?P<string>"(?:[^"]|"")*")
-       | (?P<sheet>'(?:[^']|'')+'!|(?:\[\d+\])?[\w.]+(?::[\w.]+)?!(?<!\#REF!))
+       | (?P<sheet>'(?:[^']|'')+'!|(?!{_CELL}:)(?:\[\d+\])?[\w.]+(?::[\w.]+)?!)
        | (?P<error>\#[A-Za-z/0_]+[!?]?)
        | (?P<bracket>\[(?:[^\[\]']|'.|\[(?:[^\[\]']|'.)*\])*\])
        | (?P<reference>{_CELL}(?::{_CELL})?|\$?[A-Za-z]{{1,3}}:\$?[A-Za-z]{{1,3}}|\$?\d+:\$?\d+)(?![\w.(\[!])
@@ -108,6 +108,8 @@ def _respell(formula: str, corner: Callable[[str], str]) -> str:
     for index, (kind, text) in enumerate(tokens):
         if kind == "reference":
             text = ":".join(map(corner, _corners(text)))
+        elif kind == "sheet" and any(after.upper() == "#REF!" for _, after in tokens[index + 1 : index + 2]):
+            text = ""  # programs disagree on the sheet of a broken reference
         elif kind == "sheet":
             text = quote_sheet(text[1:-2].replace("''", "'") if text[0] == "'" else text[:-1]) + "!"
         elif kind == "number":
