@@ -22,6 +22,8 @@ _GROUPS = {
     "cloud": r"(?:FEW|SCT|BKN|OVC|VV|///)[\d/]{3}(?:CB|TCU|///)?|SKC|CLR|NSC|NCD",
     "temperature": r"(?:[M-]?\d{1,3}|//)/(?:[M-]?\d{1,3}|//)?|T[XN]M?\d\d/\d{4}Z",
     "pressure": r"[AQ][\d/]{4}|QNH\d{4}INS",
+    "sea": r"WM?[\d/]{2}/[SH][\d/]{1,3}",
+    "colour_state": r"(?:BLACK|BLU\+?|WHT|GRN|YLO[12]?|AMB|RED)++",
     "trend": r"NOSIG|BECMG|TEMPO|INTER|PROB\d\d|(?:FM|TL|AT)\d{4,6}",
     "remarks": r"RMK(?:\s[^=]*+)?",
     "group": r"[^\s=]++",
