@@ -23,6 +23,7 @@ class Language:
     loose: str = ""  # closing brackets that also occur alone
     begin: str = NEVER  # opens a block that `end` closes
     end: str = NEVER
+    closer: str = NEVER  # like `end`, a line that says nothing itself, though no `begin` pairs with it
     continues: str = NEVER  # found in a line that runs on into the next
     resumes: str = NEVER  # starts a line that carries on the one before
     statement: str = ""  # starts a statement that runs to its semicolon

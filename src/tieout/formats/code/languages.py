@@ -101,6 +101,7 @@ SQL = Language(
         quoted("`", escapes=False),
     ),
     brackets="()",
+    closer="(?i:END)",
     statement=r"(?i:CREATE|ALTER\s+TABLE|INSERT|DROP\s+TABLE|GRANT|GO)\b",
     definitions=(
         ("table", _SQL_CREATE + "TABLE" + _SQL_NAME),
@@ -189,7 +190,7 @@ LILYPOND = Language(
     definitions=(("block", r"([A-Za-z][\w-]*)\s*=.*(?:\{|<<)"), ("block", r"\\(header|score|book|paper|layout)\b")),
 )
 
-_COMMAND = r"(?:^|(?<=[;&|(] )|(?<=[;&|(])|(?<=then )|(?<=else )|(?<=do ))"
+_COMMAND = r"(?:^|(?<=[;&|()])|(?<=\bthen)|(?<=\belse)|(?<=\bdo))\s*+\b"
 SHELL = Language(
     tokens=(
         _SHEBANG,
@@ -270,6 +271,7 @@ def _with_marker(marker: str) -> Language:
         tokens=(_SHEBANG, *comments, _TRIPLE, _DOUBLE, verbatim(r"(?<!\w)'[^'\n]{0,200}'(?!\w)")),
         continues=_BACKSLASH,
         indented=True,
+        closer="(?i:end)",
         definitions=(
             ("function", _MODIFIERS + r"(?:defp?|function|sub|subroutine|proc|procedure|fn|func?)\s+([\w.:!?]+)"),
             ("function", r"\((?:defun|defn|define|defmacro)\s+\(?([^\s()]+)"),

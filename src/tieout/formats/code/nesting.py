@@ -92,7 +92,7 @@ class _Folder:
                 self.open.pop()
                 lowest = min(lowest, len(self.open))
             elif not loose:
-                self.problems.append(Problem(f"'{mark[0]}' closes nothing", offset))
+                self.problems.append(Problem(f"'{mark[0].strip()}' closes nothing", offset))
         return lowest
 
     def _abandon(self, depth: int) -> None:

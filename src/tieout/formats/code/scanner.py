@@ -8,19 +8,17 @@ from typing import Literal, NamedTuple
 
 from tieout.document import Node, Problem, Role
 from tieout.formats.code.language import Language
-from tieout.formats.code.spans import trim, unwrap
+from tieout.formats.code.spans import split_lines, trim, unwrap
 
 _FILLER = "\x00"  # stands for each character of a string
 _RETRIES = 8  # each failed search for a token's end may read the rest of the file, so they are rationed
 _HEAD = 300  # characters in which a definition's name is sought
 _SHORT = 32  # a comment line shorter than this was not broken for want of room
 
-_CLOSERS = re.compile(
-    r"(?i:[\s(){}\[\]⟩;,]++|<<|>>|</Cs\w+>|(?:\.?end(?:s|c|if|in|op|ef)?|fi|od|done|esac)\b(?=[\s;,)]*+$))++"
-)
+_BRACKETS = r"[\s(){}\[\]⟩;,]"
 _MARKER = re.compile(r"[^\w\s]+")
 _INNER_STAR = re.compile(r"^\s*\*(?!\S)")
-_NEW_POINT = re.compile(r"[-*+•@]|\d+[.)]\s|[A-Z][\w ]{0,20}:\s")
+_NEW_POINT = re.compile(r"[-*+•]\s|@|\d+[.)]\s|[A-Z][\w ]{0,20}:\s")
 _DISABLED_CODE = re.compile(r"[;{}\\]$|^[\w.\[\]-]+\s*[:+?]?=|^[\w.]+\(.*\)$")
 
 
@@ -85,12 +83,10 @@ def _mask(text: str, language: Language, problems: list[Problem]) -> tuple[str, 
     return "".join(parts) + text[position:], remarks
 
 
-def _code_leaves(text: str, start: int, end: int) -> Iterator[Node]:
-    for raw in text[start:end].split("\n"):
-        line = trim(text, start, start + len(raw))
+def _code_leaves(text: str, masked: str, start: int, end: int, closers: re.Pattern[str]) -> Iterator[Node]:
+    for line in split_lines(text, start, end):
         if line.text:
-            yield line.leaf("line", Role.SYNTAX if _CLOSERS.fullmatch(line.text) else Role.CODE)
-        start += len(raw) + 1
+            yield line.leaf("line", Role.SYNTAX if closers.fullmatch(masked[line.start : line.end]) else Role.CODE)
 
 
 def _comment_leaf(text: str, remark: _Remark) -> Node:
@@ -105,6 +101,7 @@ def _physical(text: str, language: Language, problems: list[Problem]) -> Iterato
     """Each line that is not blank, with its masked source. A string or comment keeps its lines together."""
     masked, remarks = _mask(text, language, problems)
     remarks.reverse()
+    closers = re.compile(f"(?:{language.end}|{language.closer}|{_BRACKETS}){_BRACKETS}*+")
     start, detached = 0, True
     for source in masked.split("\n"):
         end, position = start + len(source), start
@@ -112,9 +109,9 @@ def _physical(text: str, language: Language, problems: list[Problem]) -> Iterato
         documents = False
         while remarks and remarks[-1].start < end:
             remark = remarks.pop()
-            nodes += (*_code_leaves(text, position, remark.start), _comment_leaf(text, remark))
+            nodes += (*_code_leaves(text, masked, position, remark.start, closers), _comment_leaf(text, remark))
             position, documents = remark.end, remark.kind == "docstring"
-        nodes += _code_leaves(text, position, end)
+        nodes += _code_leaves(text, masked, position, end, closers)
         if nodes:
             code = [node for node in nodes if node.role is not Role.COMMENT]
             indent = len(text[start : nodes[0].start].expandtabs(8))
