@@ -1,0 +1,203 @@
+"""Decide which files continue which, and have each relation accounted for."""
+
+from collections.abc import Sequence
+
+from tieout.checker import inkind
+from tieout.checker.account import Account, Claim, Flag
+from tieout.checker.align import align
+from tieout.checker.conversion.convert import follow
+from tieout.checker.derivation import Facts
+from tieout.checker.diff import Diff
+from tieout.checker.facts import facts
+from tieout.checker.items import Item, Part, plural, unlink
+from tieout.checker.request import Request
+from tieout.checker.tokens import atoms
+from tieout.document import Role
+from tieout.report import Location
+
+_MANY = 4  # more faults than this call the whole reading into question
+_MOST_SOURCE_ROWS = 50_000
+
+
+def account_for(olds: Sequence[Part], news: Sequence[Part], unchanged: Sequence[Part], request: Request) -> Account:
+    """`unchanged` are files on both sides, which new content may have been drawn from."""
+    pairs = _pairs(olds, news)
+    align(pairs, olds, news)
+    foreign = [part for part in news if not part.root.mate and part.leaves and _matched(part) < 0.5]
+    vanished = [part for part in olds if not part.root.mate and _matched(part) < 0.5 and part.leaves]
+    for part in (*foreign, *vanished):
+        unlink(part.root)
+    account = Account(request)
+    carried: set[Item] = set()
+    sources = [*olds, *unchanged]
+    kept = {part for part in sources if part not in vanished}
+    converted = bool(foreign) and _exports(foreign, sources, kept, account, carried)
+    diff = Diff([part for part in olds if part not in vanished], [part for part in news if part not in foreign])
+    own = Account(request)
+    _moved_out(diff, foreign, own)
+    inkind.account_for(diff, own, _tables([*unchanged, *vanished, *foreign, *(olds if len(olds) > 1 else ())]))
+    if own.trouble() > _MANY and (request.permits("restructure") or _formats(diff.olds) != _formats(diff.news)):
+        other = follow([*diff.olds, *vanished, *unchanged], diff.news, {*unchanged, *vanished}, request)
+        if other and 3 * other[0].trouble() < own.trouble():
+            own = other[0]
+    account.absorb(own)
+    for part in vanished:
+        if not any(leaf in carried for leaf in part.leaves) or not converted:
+            _deleted(part, diff, account)
+    return account
+
+
+def _formats(parts: Sequence[Part]) -> set[str]:
+    return {part.document.format for part in parts}
+
+
+def _pairs(olds: Sequence[Part], news: Sequence[Part]) -> list[tuple[Part, Part]]:
+    """Parts with the same name, then those that were renamed."""
+    named = {part.name: part for part in news}
+    pairs = [(part, named[part.name]) for part in olds if part.name in named]
+    rest = [[part for part in side if all(part is not pair[at] for pair in pairs)] for at, side in enumerate((olds, news))]
+    if len(rest[0]) * len(rest[1]) > 400:
+        return pairs
+    contents = {part: {leaf.digest for leaf in part.leaves} for part in (*rest[0], *rest[1])}
+    for old in rest[0]:
+        for new in list(rest[1]):
+            shared = len(contents[old] & contents[new]) / max(1, len(contents[old]), len(contents[new]))
+            alone = all(sum(bool(part.sheet) == bool(old.sheet) for part in side) == 1 for side in rest) and bool(old.sheet) == bool(new.sheet)
+            same = old.document.format == new.document.format
+            if (alone and same) or (same and old.sheet and old.sheet == new.sheet and len(rest[0]) == len(rest[1])) or (shared > (0.5 if alone else 0.85) and bool(old.sheet) == bool(new.sheet) and old.document.family == new.document.family):
+                pairs.append((old, new))
+                rest[1].remove(new)
+                break
+    return pairs
+
+
+def _matched(part: Part) -> float:
+    """The share of a part's content whose mate has the same form."""
+    leaves = [leaf for leaf in part.leaves if leaf.content and leaf.role not in (Role.HEADER, Role.STYLE)]
+
+    def same_form(leaf: Item) -> bool:
+        if not leaf.mate:
+            return False
+        mine, theirs = part.document, leaf.mate.part.document
+        return mine.format == theirs.format or (leaf.name == leaf.mate.name and leaf.text == leaf.mate.text and (mine.family == theirs.family != "prose" or "text" in (mine.format, theirs.format)))
+
+    return sum(map(same_form, leaves)) / len(leaves) if leaves else 1.0
+
+
+def _tables(parts: Sequence[Part]) -> list[Facts]:
+    return [facts(record) for part in parts for record in part.records[:_MOST_SOURCE_ROWS] if record.children]
+
+
+def _words(part: Part) -> set[str]:
+    return {word for leaf in part.leaves for word in atoms(leaf.text)}
+
+
+def _exports(targets: Sequence[Part], sources: Sequence[Part], kept: set[Part], account: Account, carried: set[Item]) -> bool:
+    """Account for new files that are not a continuation of any old one."""
+    request = account.request
+    made = False
+    for group in _alike(targets):
+        wanted = set().union(*map(_words, group))
+        shares = {part: len(wanted & _words(part)) for part in sources}
+        related = [part for part in sources if shares[part] and (part not in kept or 5 * shares[part] >= max(shares.values()))]
+        named = [part for part in related if part.sheet and part.sheet.casefold() in request.text.casefold()]
+        related = [part for part in related if not part.sheet or not named or part in named]
+        found = _copy(group, related, request) if kept.issuperset(related) else None
+        found = found or (follow(related, group, kept, request) if related else None)
+        if found:
+            account.absorb(found[0])
+            carried |= found[1]
+            made = True
+        else:
+            _created(group, account)
+    return made
+
+
+def _alike(parts: Sequence[Part]) -> list[list[Part]]:
+    groups: dict[str, list[Part]] = {}
+    for part in parts:
+        groups.setdefault(part.document.format, []).append(part)
+    return list(groups.values())
+
+
+def _copy(targets: Sequence[Part], sources: Sequence[Part], request: Request) -> tuple[Account, set[Item]] | None:
+    """Compare an edited copy with the original that stayed, as if it had replaced it."""
+    same = [part for part in sources if part.document.format == targets[0].document.format and bool(part.sheet) == bool(targets[0].sheet)]
+    if not same or len(same) < len(sources):
+        return None
+    olds = [Part(part.document, part.root.node, part.sheet) for part in same]
+    align([(olds[0], targets[0])] if len(olds) == len(targets) == 1 else [], olds, targets)
+    account = Account(Request(request.text, request.granted))
+    if min(map(_matched, targets)) >= 0.5:
+        diff = Diff(olds, targets)
+        if sum(item.size for item in diff.lost) > 0.3 * len(diff.old_leaves):
+            account.request = Request(request.text, request.granted | {"remove"})
+        inkind.account_for(diff, account, [])
+        if account.trouble() <= _MANY:
+            for claim in account.claims:
+                claim.lossy, claim.tied = False, claim.tied or claim.lossy
+            summary = f"{', '.join(part.name for part in same)} → {', '.join(part.name for part in targets[:4])}"
+            copied = [(record.mate, record) for part in targets for record in part.records if record.mate]
+            account.claims.insert(0, Claim("copied", summary, copied, tied=True))
+            return account, set()
+    for part in targets:
+        unlink(part.root)
+    return None
+
+
+def _created(parts: Sequence[Part], account: Account) -> None:
+    request = account.request
+    for part in parts:
+        claim = Claim("added", f"new file {part.name}", [(None, record) for record in part.records])
+        claim.tied = request.names(part.sheet or part.name.rpartition(".")[0] or part.name) or request.permits("add", "restructure", "translate", "summarise")
+        claim.doubt = f"the content of {part.name}, which has no source in the other files"
+        if claim.tied:
+            account.claims.append(claim)
+        else:
+            message = f"new file with {plural(len(part.records), part.records[0].kind if part.records else 'record')}"
+            account.flags.append(Flag("invented", "unexplained", message, (), [part.root], None, part.root.leaves[0].locate()))
+
+
+def _deleted(part: Part, diff: Diff, account: Account) -> None:
+    request = account.request
+    words = _words(part)
+    absorbed = len(words & set().union(*map(_words, diff.news))) >= 0.6 * len(words) and bool(diff.all_added or diff.all_edits)
+    name = part.sheet or part.name.rpartition("/")[2].partition(".")[0]
+    if (request.permits("remove") and request.names(name)) or absorbed or "remove" in request.granted:
+        instances = [(record, None) for record in part.records]
+        account.claims.append(Claim("merged" if absorbed else "removed", part.name, instances, tied=True))
+    else:
+        first = part.leaves[0].locate()
+        place = Location(first.file, address=part.sheet or None, text=first.text)
+        noun = part.records[0].kind if part.records else "record"
+        message = f"the whole {'sheet' if part.sheet else 'file'}, with {plural(len(part.records), noun)}"
+        account.flags.append(Flag("lost", "damage", message, [part.root], (), place, None))
+
+
+def _moved_out(diff: Diff, tables: Sequence[Part], account: Account) -> None:
+    """Close what left the edited files for a new side file, and the references put in its place."""
+    if not tables:
+        return
+    rows = [set(atoms(f"{record.name} {record.words()}")) for part in tables for record in part.records]
+    index: dict[str, list[set[str]]] = {}
+    for row in rows:
+        for word in row:
+            index.setdefault(word, []).append(row)
+    names = {word for part in tables for item in part.root.walk() for word in atoms(item.name)}
+
+    def hosts(text: str) -> list[set[str]]:
+        words = set(atoms(text)) - names
+        rarest = min((index.get(word, []) for word in sorted(words)), key=len, default=[])
+        return [row for row in rarest if len(words - row) <= len(words) // 4]
+
+    moved = [item for item in diff.lost if item.content and all(hosts(leaf.text) for leaf in item.leaves if atoms(leaf.text) and leaf.content)]
+    edits = [edit for edit in diff.edits if atoms(edit.was) and hosts(edit.was)]
+    if len(moved) + len(edits) < 2:
+        return
+    claim = Claim("moved", f"to {', '.join(part.name for part in tables[:3])}", [(item, None) for item in moved], tied=True)
+    keyed = [edit for edit in edits if any(not row.isdisjoint(set(atoms(edit.now)) - set(atoms(edit.was))) for row in hosts(edit.was))]
+    if 5 * len(keyed) >= 4 * len(edits):
+        edits = keyed  # a reference that leads to another row is left for a finding
+    claim.instances = [*claim.instances, *((edit.old, edit.new) for edit in edits)]
+    account.claims.append(claim)
+    diff.close([*moved, *edits])

@@ -1,0 +1,129 @@
+"""What a conversion left behind: rows, whole fields, single values, and the order of things."""
+
+from collections.abc import Sequence
+
+from tieout.checker.account import Claim, Flag, flag_lost, flag_value, listing, names_of
+from tieout.checker.conversion.rows import Cell, Row
+from tieout.checker.conversion.trace import Tracer
+from tieout.checker.diff import runs
+from tieout.checker.items import Item, Part, plural
+from tieout.checker.rules.filtering import filter_claim
+from tieout.checker.rules.leaks import is_placeholder
+from tieout.checker.sequence import few, grouped, rising
+from tieout.checker.tokens import clip
+from tieout.document import Role
+
+
+def check(tracer: Tracer, kept: set[Part]) -> None:
+    """Parts in `kept` are still there, so only an irregular gap in the copy is a fault."""
+    if tracer.summarised:
+        return
+    present = {word for row in tracer.targets for cell in row.cells for word in cell.words}
+    _credit_inner(tracer)
+    dropped: list[Cell] = []
+    for (part, _), rows in grouped(tracer.sources, lambda row: (row.item.part, row.kind)).items():
+        used = [row for row in rows if row.links or any(cell.carried for cell in row.own)]
+        unused = [row for row in rows if row not in set(used)] if len(used) < len(rows) else []
+        if used:
+            dropped += [cell for cell in _values(used, tracer) if part not in kept]
+        if 3 * len(used) < len(rows) and (part in kept or len(used) < 2):
+            dropped += [c for row in unused for c in row.own if part not in kept and not present.issuperset(c.words)]
+        elif unused:
+            _rows(unused, used, tracer, part in kept, present)
+    dropped = [cell for cell in dropped if cell.leaf.role is not Role.DERIVED and not present.issuperset(cell.words)]
+    if dropped:
+        names = list(dict.fromkeys(cell.slot for cell in dropped))
+        request = tracer.request
+        named = sum(request.names(slot) for slot in dict.fromkeys(cell.slot for row in tracer.targets[:50] for cell in row.own))
+        varied = [name for name, cells in grouped(dropped, lambda cell: cell.slot).items() if len({cell.text for cell in cells}) > 2]
+        tied = request.permits("remove") or named >= 2 or any(map(request.names, names)) or not varied
+        tracer.account.claims.append(Claim("dropped", f"not carried over: {names_of(names)}", [(cell.leaf, None) for cell in dropped], tied=tied, lossy=bool(varied), incidental=not varied))
+    _order(tracer)
+
+
+def _credit_inner(tracer: Tracer) -> None:
+    """A value is carried if the rows made from its own row, or from one above it, hold it."""
+    made: dict[Item, set[str]] = {}
+    for row in tracer.sources:
+        if row.links:
+            made[row.item] = {word for target in row.links for cell in target.cells for word in cell.words}
+    for row in tracer.sources:
+        holders = [made[item] for item in (row.item, *row.item.ancestors()) if item in made]
+        peers = row.links or not any(other.kind == row.kind and other.links for other in tracer.sources[:400])
+        for cell in row.own if holders and peers else ():
+            if cell.words and not cell.carried and holders[0].issuperset(cell.words):
+                cell.carried += 1
+
+
+def _values(rows: Sequence[Row], tracer: Tracer) -> list[Cell]:
+    """Flag the odd value that was not carried over, and return the fields that were not as a whole."""
+    dropped = []
+    entries = ((row, cell) for row in rows for cell in row.own if cell.words and cell.leaf.role is not Role.DERIVED)
+    for group in grouped(entries, lambda entry: entry[1].slot).values():
+        missing = [(row, cell) for row, cell in group if not cell.carried and cell not in tracer.flagged]
+        missing = [(row, cell) for row, cell in missing if not any(link in tracer.flagged for link in row.links)]
+        carried = len(group) - len(missing)
+        if carried >= 2 and few(len(missing), carried + 1):
+            for row, cell in missing:
+                message = f"{row.item.label(40)}  {cell.slot} {clip(cell.text, 90)} was not carried over"
+                tracer.claim.flags.append(flag_value("lost", message, cell.leaf, row.links[0].item if row.links else None))
+        else:
+            dropped += [cell for _, cell in missing]
+    return dropped
+
+
+def _rows(unused: Sequence[Row], used: Sequence[Row], tracer: Tracer, kept: bool, present: set[str]) -> None:
+    request = tracer.request
+    slots = {cell.slot for row in used for cell in row.own if cell.carried}
+    typical = sorted(sum(cell.carried > 0 for cell in row.own) for row in used)[len(used) // 4]
+    unused = [row for row in unused if sum(bool(cell.words) and cell.slot in slots for cell in row.own) >= max(1, typical / 2)]
+    unused = [row for row in unused if row.item.children or row.kind == "cell" or not all(present.issuperset(cell.words) for cell in row.own)]
+    if kept:
+        # An export of one stretch of a table leaves out what is above and below it.
+        first, last = used[0].item.first, used[-1].item.first
+        inside = [row for row in unused if first < row.item.first < last]
+        if not few(len(unused), len(used)) and few(len(inside), len(used)):
+            unused = inside
+    if not unused:
+        return
+    items, others = [row.item for row in unused], [row.item for row in used]
+    claim = filter_claim(items, others, request) if len(items) > 1 else None
+    if claim and (claim.flags or not claim.doubt or not few(len(items), len(others))):
+        claim.tied = claim.tied or kept
+        claim.lossy = not kept
+        tracer.account.claims.append(claim)
+    elif kept and not few(len(runs(items)), len(used)):
+        doubt = "whether the export holds the right records"
+        tracer.account.claims.append(Claim("filtered", f"{plural(len(items), items[0].kind)} left out", [(item, None) for item in items], tied=True, doubt=doubt))
+    else:
+        tracer.claim.flags += [_flag_run(run, used, tracer) for run in runs(items)]
+
+
+def _flag_run(run: Sequence[Item], used: Sequence[Row], tracer: Tracer) -> Flag:
+    flag = flag_lost(run, note=" was not carried over")
+    above = [row for row in used if row.links and row.item.first < run[0].first]
+    if above:
+        neighbour = above[-1].links[-1].item
+        flag.after = neighbour.leaves[-1].locate()
+        following = neighbour.part.leaves[neighbour.first + neighbour.size :][:2]
+        if mark := next((leaf for leaf in following if is_placeholder(leaf.text, leaf.role)), None):
+            flag.kind, flag.after = "elided", mark.locate()
+        elif not following and len(run) > 1:
+            flag.kind = "truncated"
+    return flag
+
+
+def _order(tracer: Tracer) -> None:
+    """Where the rows kept their order, one that did not is out of place."""
+    if tracer.claim.flags or tracer.request.permits("reorder"):
+        return
+    linked = (row for row in tracer.targets if row.links and row.kind != "cell" and len(row.links[0].links) == 1)
+    for rows in grouped(linked, lambda row: (row.item.parent, row.links[0].item.parent)).values():
+        in_order = set(rising([row.links[0].item.first for row in rows]))
+        strays = [row for at, row in enumerate(rows) if at not in in_order]
+        twins = grouped(rows, lambda row: tuple(cell.words for cell in row.own))
+        if len(strays) == 1 and len(rows) > 8 and len(twins[tuple(cell.words for cell in strays[0].own)]) == 1:
+            row = strays[0]
+            flag = flag_value("reordered", f"{listing([row.item])} is out of the source's order", row.links[0].item, row.item)
+            flag.level = "unexplained"
+            tracer.claim.flags.append(flag)

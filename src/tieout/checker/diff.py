@@ -1,0 +1,181 @@
+"""What differs once two sides are aligned. Rules take from it what they can account for."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from tieout.checker.items import Item, Part
+from tieout.checker.sequence import Hunk, hunks
+from tieout.checker.tokens import clip, is_word, quantity, spans, tokens
+
+
+@dataclass(eq=False, slots=True)
+class Edit:
+    """One stretch of tokens that differs between a value and its mate, or between their names."""
+
+    old: Item
+    new: Item
+    hunk: Hunk
+    in_name: bool = False
+
+    def _texts(self) -> tuple[str, str]:
+        return (self.old.name, self.new.name) if self.in_name else (self.old.text, self.new.text)
+
+    @property
+    def gone(self) -> tuple[str, ...]:
+        return tokens(self._texts()[0])[self.hunk[0] : self.hunk[1]]
+
+    @property
+    def came(self) -> tuple[str, ...]:
+        return tokens(self._texts()[1])[self.hunk[2] : self.hunk[3]]
+
+    @property
+    def was(self) -> str:
+        return stretch(self._texts()[0], *self.hunk[:2])
+
+    @property
+    def now(self) -> str:
+        return stretch(self._texts()[1], *self.hunk[2:])
+
+    @property
+    def offsets(self) -> tuple[int | None, int | None]:
+        if self.in_name:
+            return None, None
+        return offset_of(self.old.text, self.hunk[0]), offset_of(self.new.text, self.hunk[2])
+
+    def describe(self) -> str:
+        """The change with a little of what is around it."""
+        old, new = self._texts()
+        if max(len(old), len(new)) > 40:
+            i1, i2, j1, j2 = self.hunk
+            old, new = stretch(old, max(0, i1 - 3), i2 + 3), stretch(new, max(0, j1 - 3), j2 + 3)
+            return f"“{clip(old, 110)}” → “{clip(new, 110)}”"
+        return f"{old or '(empty)'} → {new or '(empty)'}"
+
+
+def stretch(text: str, start: int, end: int) -> str:
+    """The source of tokens `start` to `end`."""
+    found = spans(text)[start:end]
+    return text[found[0][0] : found[-1][1]] if found else ""
+
+
+def offset_of(text: str, token: int) -> int:
+    found = spans(text)
+    return found[min(token, len(found) - 1)][0] if found else 0
+
+
+def edits_between(old: Item, new: Item) -> list[Edit]:
+    left, right = tokens(old.text), tokens(new.text)
+    joined: list[Hunk] = []
+    for hunk in hunks(left, right):
+        # A mark inside a word, as in "r6g.large" or "2-3", does not cut a change in two.
+        if joined and hunk[0] - joined[-1][1] == 1 and _inside_word(old.text, new.text, joined[-1], hunk):
+            joined[-1] = (joined[-1][0], hunk[1], joined[-1][2], hunk[3])
+        else:
+            joined.append(hunk)
+    return [Edit(old, new, piece) for hunk in joined for piece in _around_numbers(left, right, hunk)]
+
+
+def _inside_word(old: str, new: str, first: Hunk, second: Hunk) -> bool:
+    mark = tokens(old)[first[1]]
+    return mark in "-./" and " " not in stretch(old, first[1] - 1, second[0] + 1) + stretch(new, first[3] - 1, second[2] + 1)
+
+
+def _around_numbers(left: Sequence[str], right: Sequence[str], hunk: Hunk) -> list[Hunk]:
+    """Give each number its own edit, so that "$7.00" → "€6.37" is a new sign and a new amount."""
+    i1, i2, j1, j2 = hunk
+    olds, news = [i for i in range(i1, i2) if quantity(left[i])], [j for j in range(j1, j2) if quantity(right[j])]
+    words = sum(map(is_word, [*left[i1:i2], *right[j1:j2]])) - len(olds) - len(news)
+    if len(olds) != len(news) or words > 2 + 2 * len(olds):
+        return [hunk]
+    pieces = []
+    for i, j in zip(olds, news, strict=True):
+        pieces += [(i1, i, j1, j), (i, i + 1, j, j + 1)]
+        i1, j1 = i + 1, j + 1
+    pieces.append((i1, i2, j1, j2))
+    return [(a, b, c, d) for a, b, c, d in pieces if left[a:b] != right[c:d]]
+
+
+class Diff:
+    """The differences that are still open."""
+
+    def __init__(self, olds: Sequence[Part], news: Sequence[Part]) -> None:
+        self.olds, self.news = olds, news
+        self.edits: list[Edit] = []
+        self.respaced: list[Item] = []  # old values whose mates differ in white space or type alone
+        self.settled: set[Item] = set()  # old values that no pattern is to be held against
+        self.lost = [item for part in olds for item in _unmatched(part.root)]
+        self.added = [item for part in news for item in _unmatched(part.root)]
+        for part in olds:
+            for old in part.root.walk():
+                new = old.mate
+                if new is None or old.digest == new.digest:
+                    continue
+                if old.name != new.name and old.parent:
+                    self.edits.append(Edit(old, new, (0, len(tokens(old.name)), 0, len(tokens(new.name))), True))
+                if old.parent and not old.children and (old.text != new.text or old.name == new.name):
+                    found = edits_between(old, new)
+                    self.edits += found
+                    if not found:
+                        self.respaced.append(old)
+        self.all_edits, self.all_lost, self.all_added = list(self.edits), list(self.lost), list(self.added)
+
+    def close(self, done: Iterable[Edit | Item]) -> None:
+        gone = set(done)
+        if gone:
+            self.edits = [edit for edit in self.edits if edit not in gone]
+            self.lost = [item for item in self.lost if item not in gone]
+            self.added = [item for item in self.added if item not in gone]
+
+    @cached_property
+    def old_leaves(self) -> list[Item]:
+        return [leaf for part in self.olds for leaf in part.leaves]
+
+    @cached_property
+    def new_leaves(self) -> list[Item]:
+        return [leaf for part in self.news for leaf in part.leaves]
+
+    @cached_property
+    def touched(self) -> dict[Item, set[int]]:
+        """The tokens of each old value that any edit replaced."""
+        found: dict[Item, set[int]] = {}
+        for edit in self.all_edits:
+            if not edit.in_name:
+                found.setdefault(edit.old, set()).update(range(*edit.hunk[:2]))
+        return found
+
+
+def _unmatched(item: Item) -> list[Item]:
+    """The largest pieces below `item` in which nothing has a mate."""
+    found = []
+    for child in item.children:
+        if child.mate is None and not any(leaf.mate and leaf.content for leaf in child.leaves):
+            found.append(child)
+        elif child.children and (child.mate is None or child.digest != child.mate.digest):
+            found += _unmatched(child)
+    return found
+
+
+def runs(items: Iterable[Item]) -> list[list[Item]]:
+    """Items in document order, cut wherever kept content lies between two."""
+    found: list[list[Item]] = []
+    for item in items:
+        last = found[-1][-1] if found else None
+        if last and last.part is item.part and 0 <= item.first - last.first - last.size <= 8:
+            between = item.part.leaves[last.first + last.size : item.first]
+            if not any(leaf.content for leaf in between):
+                found[-1].append(item)
+                continue
+        found.append([item])
+    return found
+
+
+def gap_of(item: Item) -> Item | None:
+    """On the other side, the value next to which an unmatched item would stand."""
+    leaves = item.part.leaves
+    for at in (*range(item.first - 1, max(-1, item.first - 400), -1), *range(item.first, min(len(leaves), item.first + 400))):
+        if leaves[at].mate:
+            return leaves[at].mate
+    return None

@@ -1,0 +1,49 @@
+"""Account for an edit that kept the documents' form, so that records pair off one to one."""
+
+from collections.abc import Sequence
+
+from tieout.checker import consequences
+from tieout.checker.account import Account
+from tieout.checker.derivation import Facts
+from tieout.checker.diff import Diff
+from tieout.checker.explain import explain
+from tieout.checker.rules import (
+    arithmetic,
+    fields,
+    filtering,
+    formatting,
+    leaks,
+    numbering,
+    ordering,
+    replacing,
+    respelling,
+    rewording,
+    splitting,
+)
+
+
+def account_for(diff: Diff, account: Account, tables: Sequence[Facts]) -> None:
+    """Run the rules, the most specific first. `tables` are records in other files, which values may come from."""
+    leaks.lookalikes(diff, account)
+    leaks.chat(diff, account)
+    leaks.elisions(diff, account)
+    numbering.find(diff, account)
+    filtering.shared_frames(diff, account)
+    formatting.formulas(diff, account)
+    formatting.styles(diff)
+    fields.exchanged(diff, account)
+    fields.added(diff, account, tables)
+    fields.dropped(diff, account)
+    formatting.new_formulas(diff, account)
+    leaks.framing(diff, account)
+    consequences.totals(diff, account)
+    respelling.find(diff, account)
+    arithmetic.find(diff, account)
+    filtering.duplicated(diff, account)
+    rewording.find(diff, account)
+    replacing.find(diff, account)
+    fields.mapped(diff, account, tables)
+    filtering.find(diff, account)
+    splitting.find(diff, account)
+    ordering.find(diff, account)
+    explain(diff, account)

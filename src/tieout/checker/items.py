@@ -1,0 +1,219 @@
+"""A document's nodes, dressed for alignment: each knows its parent, its digest and its mate on the other side."""
+
+from __future__ import annotations
+
+from bisect import bisect_right
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+
+from tieout.checker.tokens import clip, is_word, tokens
+from tieout.document import Document, Node, Role
+from tieout.report import MAX_QUOTE, Location
+
+FRAMING = (Role.SYNTAX, Role.DERIVED)
+
+
+class Part:
+    """A file, or one sheet of a workbook: what records are split across and merged from."""
+
+    def __init__(self, document: Document, node: Node, sheet: str = "") -> None:
+        self.document = document
+        self.sheet = sheet
+        self.name = f"{document.name} ({sheet})" if sheet else document.name
+        self.leaves: list[Item] = []
+        self.root = Item(node, self, None, 0)
+
+    @cached_property
+    def _line_starts(self) -> list[int]:
+        starts, text = [0], self.document.text
+        while found := text.find("\n", starts[-1]) + 1:
+            starts.append(found)
+        return starts
+
+    def locate(self, start: int, end: int, address: str = "", focus: int | None = None) -> Location:
+        """The place of a span, quoted with the rest of its lines. A long quote is centred on `focus`."""
+        document, starts = self.document, self._line_starts
+        while end > start and document.text[end - 1].isspace():
+            end -= 1
+        while start < end and document.text[start].isspace():
+            start += 1
+        first, last = bisect_right(starts, start), bisect_right(starts, max(start, end - 1))
+        low, high = starts[first - 1], starts[last] - 1 if last < len(starts) else len(document.text)
+        if high - low > MAX_QUOTE:
+            low = max(low, min(start if focus is None else focus - MAX_QUOTE // 3, high - MAX_QUOTE))
+        quote = document.text[low : min(high, low + MAX_QUOTE)].strip()
+        if document.encoding:
+            return Location(document.name, first, last, None, quote)
+        return Location(document.name, address=address or None, text=quote)
+
+    @cached_property
+    def records(self) -> list[Item]:
+        """What a person would count: the rows, events or paragraphs."""
+        if self.document.family == "prose":
+            units = {leaf.parent if leaf.name and leaf.parent else leaf: None for leaf in self.leaves if leaf.content}
+            return list(units)
+        holder = self.root
+        while len(big := [child for child in holder.children if child.size > 0.6 * holder.size]) == 1:
+            if sum(bool(child.children) for child in big[0].children) < 2:
+                break
+            holder = big[0]
+        found = [child for child in holder.children if child.content and child.kind != "header"]
+        nested = [child for child in found if child.children]
+        return nested if sum(child.size for child in nested) > 0.7 * holder.size else found
+
+
+def parts_of(document: Document) -> list[Part]:
+    root = document.root
+    sheets = [node for node in root.children if node.kind == "sheet"] if document.family == "office" else []
+    if not sheets:
+        return [Part(document, root)]
+    rest = root._replace(children=tuple(node for node in root.children if node.kind != "sheet"))
+    return [Part(document, rest), *(Part(document, node, node.key) for node in sheets)]
+
+
+class Item:
+    """A record or value on one side of an edit."""
+
+    __slots__ = (
+        "children",
+        "digest",
+        "first",
+        "index",
+        "listed",
+        "mate",
+        "name",
+        "node",
+        "parent",
+        "part",
+        "role",
+        "size",
+        "text",
+    )
+
+    def __init__(self, node: Node, part: Part, parent: Item | None, index: int) -> None:
+        self.node, self.part, self.parent, self.index = node, part, parent, index
+        self.name, self.text, self.role = node.name, node.text, node.role
+        self.mate: Item | None = None
+        self.listed = False  # a record among others of its kind
+        self.first = len(part.leaves)  # its place among the part's values
+        self.children: list[Item] = [Item(child, part, self, at) for at, child in enumerate(node.children)]
+        if self.children or parent is None:
+            self.digest: int = hash((self.name, *[child.digest for child in self.children]))
+            nested = [child for child in self.children if child.children]
+            if len(nested) > 1:
+                kinds = Counter((child.kind, child.name) for child in nested)
+                for child in nested:
+                    child.listed = kinds[child.kind, child.name] > 1
+        else:
+            self.digest = hash((self.name, self.text, node.kind in ("number", "boolean", "null", "text cell")))
+            part.leaves.append(self)
+        self.size = len(part.leaves) - self.first
+
+    @property
+    def kind(self) -> str:
+        return self.node.kind
+
+    @property
+    def leaves(self) -> list[Item]:
+        return self.part.leaves[self.first : self.first + self.size]
+
+    @property
+    def content(self) -> bool:
+        """Whether it says anything of its own."""
+        if self.children:
+            return any(child.content for child in self.children)
+        return self.role not in FRAMING and bool(self.text.strip())
+
+    @property
+    def field(self) -> str:
+        """The name shared by the values that play the same part in their records."""
+        parent = self.parent
+        if self.name or parent is None or not parent.name or self.role not in (Role.DATA, Role.PROSE):
+            return self.name
+        short = 1 < len(parent.children) <= 4 and all(child.kind == "number" for child in parent.children)
+        return f"{parent.name}[{self.index}]" if short else parent.name
+
+    @property
+    def record(self) -> Item:
+        """The record that it belongs to. A line or paragraph is its own."""
+        if not self.children and not self.field and self.role is not Role.HEADER:
+            wrapper = self.parent
+            return wrapper if wrapper and wrapper.kind in ("paragraph", "heading") else self
+        for item in (self, *self.ancestors()):
+            if item.listed or (item.children and item.parent and item.kind in ("row", "header")):
+                return item
+        return self.parent if self.parent and self.parent.parent and not self.children else self
+
+    def ancestors(self) -> Iterator[Item]:
+        """Its parent, and so on up, without the root."""
+        item = self.parent
+        while item and item.parent:
+            yield item
+            item = item.parent
+
+    def walk(self) -> Iterator[Item]:
+        stack = [self]
+        while stack:
+            item = stack.pop()
+            yield item
+            stack.extend(reversed(item.children))
+
+    def own_values(self) -> list[Item]:
+        """Its values, apart from those of records listed inside it."""
+        if not self.children:
+            return [self]
+        return [leaf for child in self.children if not child.listed for leaf in child.own_values()]
+
+    def words(self) -> str:
+        return " ".join(leaf.text for leaf in self.leaves if leaf.role not in FRAMING)
+
+    def label(self, width: int = 60) -> str:
+        """A few words by which a person knows it."""
+        if not self.children:
+            return clip(f"{self.name}: {self.text}" if self.name else self.text, width)
+        values = [leaf for leaf in self.leaves[:40] if leaf.content]
+        values = [leaf for leaf in values if leaf.role not in (Role.STYLE, Role.COMMENT, Role.FORMULA)] or values
+        texts = [leaf.text for leaf in values if any(map(is_word, tokens(leaf.text[:200])))]
+        key = self.node.key if self.node.key and len(self.node.key) < 30 else ""
+        if key and not any(key in text for text in texts[:2]):
+            texts.insert(0, key)
+        return clip(" ".join(texts[:8]) or self.name, width)
+
+    def locate(self, offset: int | None = None, last: Item | None = None) -> Location:
+        """Its place, through to `last` if given. `offset` is a spot in its text to point at."""
+        node, part = self.node, self.part
+        address = next((item.node.address for item in (self, *self.ancestors(), part.root) if item.node.address), "")
+        if offset is None:
+            return part.locate(node.start, max(node.end, (last or self).node.end), address)
+        # The text is the source unquoted and unwrapped, so look for the spot's own characters near where it should be.
+        guess = node.start + (node.end - node.start) * offset // max(1, len(self.text))
+        probe = self.text[offset : offset + 12].split(" ")[0]
+        source = part.document.text
+        hits = (source.find(probe, guess, node.end), source.rfind(probe, node.start, guess + len(probe)))
+        spot = min((hit for hit in hits if hit >= 0), key=lambda hit: abs(hit - guess), default=guess)
+        low, high = max(node.start, spot - MAX_QUOTE // 3), min(node.end, spot + MAX_QUOTE // 2)
+        wide, narrow = part.locate(low, high, address, spot), part.locate(spot, spot, address)
+        return Location(wide.file, narrow.line, narrow.line, wide.address, wide.text)
+
+
+def link(old: Item, new: Item) -> None:
+    old.mate, new.mate = new, old
+
+
+def unlink(item: Item) -> None:
+    for inner in item.walk():
+        if inner.mate:
+            inner.mate.mate = None
+            inner.mate = None
+
+
+def leaves_of(items: Iterable[Item]) -> list[Item]:
+    return [leaf for item in items for leaf in item.leaves]
+
+
+def plural(count: int, noun: str) -> str:
+    if count != 1:
+        noun = noun[:-1] + "ies" if noun.endswith("y") and noun[-2:-1] not in "aeiou" else noun + "es" * noun.endswith("s")
+        noun += "" if noun.endswith("s") else "s"
+    return f"{count:,} {noun}"

@@ -1,0 +1,132 @@
+"""Open-ended work, such as a refactoring or new documentation, where no pattern predicts the result.
+
+What can still be held to account is conservation: whatever left one place must turn up in another, no literal may be
+swapped for a different one, and nothing new may appear that the work has no use for.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+
+from tieout.checker.account import Account, Claim, Instance
+from tieout.checker.diff import Diff, Edit, runs
+from tieout.checker.items import Item, leaves_of, plural
+from tieout.checker.prose.meaning import is_charged
+from tieout.checker.request import Request
+from tieout.checker.terms import terms
+from tieout.checker.tokens import atom, is_word, quantity, tokens
+from tieout.document import Role
+
+_LEAST = 3  # so many separate changes are not one slip
+_OPERATORS = re.compile(r"[-+*/%<>=!&|^≤≥≠~]+")
+_STRINGS = re.compile(r"\"[^\"]*\"|'[^']*'")
+
+
+def find(diff: Diff, account: Account) -> None:
+    request = account.request
+    lost, added = runs(item for item in diff.lost if item.content), runs(item for item in diff.added if item.content)
+    places = len({edit.old for edit in diff.edits}) + len(lost) + len(added)
+    places += sum(len(claim.instances) for claim in account.claims if claim.kind in ("inserted", "regrouped", "added", "edited", "moved"))
+    code = any(part.document.family == "code" for part in diff.news)
+    if places < _LEAST or not (request.permits("restructure", "add") or (code and places >= 2 * _LEAST)):
+        return
+    work = _Work(diff, request)
+    edits = [edit for edit in diff.edits if work.is_soft(edit)]
+    gone = [item for run in lost for item in run if work.is_absorbed(item)]
+    came = [item for run in work.useful(added) for item in run]
+    instances: list[Instance] = [*dict.fromkeys((edit.old, edit.new) for edit in edits)]
+    instances += [*((item, None) for item in gone), *((None, item) for item in came)]
+    if instances:
+        reshaped = bool(gone) or any(edit.was for edit in edits)
+        kind = "restructured" if reshaped else "added"
+        summary = f"{plural(len(instances), 'place')}, with every value kept" if reshaped else f"new content in {plural(len(instances), 'place')}"
+        doubt = "that the restructured parts still do and say the same" if reshaped else "the content that was added"
+        account.claims.append(Claim(kind, summary, instances, tied=True, doubt=doubt))
+        diff.close([*edits, *gone, *came])
+
+
+def _literals(text: str) -> list[str]:
+    """Figures, and the words inside strings."""
+    figures = [atom(token).lstrip("-") for token in tokens(text) if quantity(token)]
+    return figures + [term for string in _STRINGS.findall(text) for term in terms(string)]
+
+
+def _words(texts: Sequence[str]) -> Counter[str]:
+    return Counter(word for text in texts for word in {*terms(text), *_literals(text)})
+
+
+class _Work:
+    def __init__(self, diff: Diff, request: Request) -> None:
+        self.diff, self.request = diff, request
+        self.came = _words([*(f"{leaf.name} {leaf.text}" for leaf in leaves_of(diff.all_added)), *(edit.now for edit in diff.all_edits)])
+        self.gone = _words([*(f"{leaf.name} {leaf.text}" for leaf in leaves_of(diff.all_lost)), *(edit.was for edit in diff.all_edits)])
+        self.old, self.new = (_words([f"{leaf.name} {leaf.text}" for leaf in side]) for side in (diff.old_leaves, diff.new_leaves))
+        for side, parts in ((self.old, diff.olds), (self.new, diff.news)):
+            side.update(term for part in parts for item in part.root.walk() if item.children for term in terms(item.name))
+        self.reshaping = request.permits("restructure", "remove") or not request.permits("add")
+
+    def is_soft(self, edit: Edit) -> bool:
+        """Whether an edit could be part of reshaping, and is no change of one value into another."""
+        gone, came = [token for token in edit.gone if is_word(token)], [token for token in edit.came if is_word(token)]
+        if edit.old.role in (Role.PROSE, Role.COMMENT, Role.CODE) and is_charged(edit.was, edit.now) and len(gone) + len(came) <= 2:
+            return False
+        if not edit.was:
+            return bool(came) or not _OPERATORS.fullmatch(edit.now)
+        if not gone:
+            return not (_OPERATORS.fullmatch(edit.was) and (not edit.now or _OPERATORS.fullmatch(edit.now)))
+        if not self.reshaping and not set(terms(edit.was)) <= set(terms(edit.new.text)):
+            return edit.old.role is Role.COMMENT and len(came) > len(gone)
+        inside = any(edit.was in string for string in _STRINGS.findall(edit.old.text))
+        values = [word for word in (terms(edit.was) if inside or edit.old.role is not Role.CODE else _literals(edit.was))]
+        if len(gone) == len(came) == 1:
+            if quantity(gone[0]) and quantity(came[0]):
+                return False
+            # One known name for another is a slip; a new name for an old one is a variable being introduced.
+            known = all(term in self.old for term in terms(came[0])) and all(term in self.new for term in terms(gone[0]))
+            if known and not any(self.came[term] > 1 for term in terms(came[0])) and not self.request.mentions(came[0]):
+                return False
+        return all(word in self.came or (self.reshaping and word in self.new and not quantity(word)) or self.request.mentions(word) for word in values)
+
+    def is_absorbed(self, item: Item) -> bool:
+        """Whether what a lost record said is said by the new material."""
+        if not self.reshaping:
+            return False
+        for leaf in (leaf for leaf in item.leaves if leaf.content):
+            words = list(dict.fromkeys(terms(leaf.text)))
+            if leaf.role is Role.CODE:
+                if not all(word in self.came or (word in self.new and item.size == 1 and len(word) < 2) for word in _literals(leaf.text)):
+                    if not any(leaf.text == other.text for other in self.diff.new_leaves):
+                        return False
+                kept = sum(word in self.came or self.gone[word] > 1 or word in self.request.whole.terms for word in words)
+                if 2 * kept < len(words) and len(words) > 1:
+                    return False
+            elif sum(word in self.came for word in words) < 0.7 * len(words):
+                return False
+        return True
+
+    def useful(self, added: Sequence[Sequence[Item]]) -> list[Sequence[Item]]:
+        """The additions that the work accounts for."""
+        roles = Counter(_role(run) for run in added) + Counter(edit.new.role for edit in self.diff.all_edits if not edit.was)
+        may_add = self.request.permits("add")
+        found = []
+        for run in added:
+            text = " ".join(f"{leaf.name} {leaf.text}" for leaf in leaves_of(run) if leaf.content)
+            words = list(dict.fromkeys(terms(text)))
+            moved = sum(word in self.gone for word in words) >= 0.5 * len(words)
+            linked = any(word in self.request.terms or (word not in self.old and self.came[word] > 1) for word in words)
+            novel = [word for word in _literals(text) if word not in self.old and not self.request.mentions(word)]
+            record = any(item.listed and item.kind not in ("paragraph", "heading") for item in run)
+            if may_add:
+                useful = roles[_role(run)] > 1 and not (record and not linked and sum(any(i.listed for i in other) for other in added) == 1) or linked or moved
+            elif record:
+                useful = moved or any(word not in self.old and self.came[word] > 1 or word in self.request.terms for word in terms(run[0].node.key))
+            else:
+                useful = (moved or linked or _role(run) is not Role.DATA and len(words) < 8) and not (novel and not moved and not linked)
+            if useful:
+                found.append(run)
+        return found
+
+
+def _role(run: Sequence[Item]) -> Role:
+    roles = [leaf.role for leaf in leaves_of(run) if leaf.content]
+    return next((role for role in roles if role is not Role.COMMENT), Role.COMMENT)

@@ -1,0 +1,108 @@
+"""Small words that turn a sentence around: negations, obligations and opposites."""
+
+import re
+from collections.abc import Iterator
+
+from tieout.checker import lexicon
+from tieout.checker.sequence import hunks
+from tieout.checker.terms import terms
+from tieout.checker.tokens import has_cjk, is_word, simplified, tokens
+
+_MODALS = ("must", "may", "should")
+
+
+def _words(text: str) -> list[str]:
+    text = re.sub(r"(?i)\bcan['’]t|\bcannot", "can not", simplified(text))
+    text = re.sub(r"(?i)n['’]t\b", " not", re.sub(r"(?i)\bwon['’]t", "will not", text))
+    return [token.casefold() for token in tokens(text) if is_word(token)]
+
+
+def _joined(words: list[str]) -> str:
+    return ("" if has_cjk("".join(words)) else " ").join(words)
+
+
+def _negations(words: list[str]) -> list[int]:
+    marks = lexicon.listed("meaning", "negation")
+    return [at for at, word in enumerate(words) if word in marks or "".join(words[at : at + 2]) in marks and has_cjk(word)]
+
+
+def is_charged(was: str, now: str) -> bool:
+    """Whether a change of a few words alters a negation, an obligation or a comparison."""
+    old, new = _words(was), _words(now)
+    if len(old) + len(new) > 8:
+        return False
+    modals = lexicon.phrases("meaning", *_MODALS)
+    return len(_negations(old)) != len(_negations(new)) or modals.find(was) != modals.find(now) or bool(_opposed(old, new))
+
+
+def flips(was: str, now: str) -> Iterator[str]:
+    """How the meaning of `was` turned in `now`, if it did."""
+    old, new = _words(was), _words(now)
+    for first, second, verb in ((old, new, "dropped"), (new, old, "added")):
+        if phrase := _lone_negation(first, second):
+            yield f"a negation was {verb}: “{phrase}”"
+            return
+    modals = lexicon.phrases("meaning", *_MODALS)
+    for i1, i2, j1, j2 in hunks(old, new):
+        gone, came = old[i1:i2], new[j1:j2]
+        wide = 1 if has_cjk(was) else 0
+        if max(len(gone), len(came)) <= 4 and (opposed := _opposed(old[max(0, i1 - wide) : i2 + wide], new[max(0, j1 - wide) : j2 + wide])):
+            gone_point, came_point = opposed
+            points = [lexicon.scales().find(_joined(side)) for side in (old, new)]
+            single = len(gone) + len(came) <= 2 + 2 * wide
+            if not gone_point or single or (gone_point not in points[1] and came_point not in points[0]):
+                if len(_negations(old)) == len(_negations(new)):
+                    yield f"“{_joined(gone)}” became “{_joined(came)}”"
+                    return
+        before, after = modals.find(_joined(gone)), modals.find(_joined(came))
+        negated = _negations(old[i1 : i2 + 1]) or _negations(new[j1 : j2 + 1]) or "only" in (*old, *new)
+        if before and after and before.isdisjoint(after) and not negated and max(len(gone), len(came)) <= 6:
+            strong = "may" in before | after or not has_cjk(was)
+            if strong and (not before <= modals.find(_joined(new)) or len(gone) + len(came) == 2):
+                yield f"“{_joined(gone)}” became “{_joined(came)}”"
+                return
+
+
+def _lone_negation(first: list[str], second: list[str]) -> str:
+    """A negation in `first` whose words are in `second` too, with nothing there to negate them."""
+    spots, others = _negations(first), _negations(second)
+    if len(spots) <= len(others):
+        return ""
+    chinese = has_cjk("".join(first))
+    reach = 2 if chinese else 3
+    like = lexicon.phrases("meaning", "like_negation")
+    fresh = [word for word in second if word not in first]
+    for at in spots:
+        following = first[at + 1 : at + 1 + reach]
+        head = "".join(following) if chinese else next((term for word in following for term in terms(word)), "")
+        places = [
+            j
+            for j in range(len(second))
+            if head and ("".join(second[j : j + reach]) == head if chinese else head in terms(second[j]))
+        ]
+        if not places or first[at + 1 : at + 2] in (["only"], ["仅"], ["但"]):
+            continue
+        if any(-2 <= j - other <= (8 if chinese else 6) for j in places for other in others):
+            continue
+        nearby = [word for j in places for word in second[max(0, j - 5) : j + 5] if word in fresh]
+        prefixes = lexicon.listed("meaning", "negating_prefixes")
+        if like.find(_joined(nearby)) or any(word.endswith("less") or word.startswith(prefixes[:1]) for word in nearby):
+            continue
+        if _opposed([word for word in first if word not in second], fresh):
+            continue
+        return _joined(first[max(0, at - 2) : at + reach + 2])
+    return ""
+
+
+def _opposed(old: list[str], new: list[str]) -> tuple[str, str] | None:
+    """Two points on one scale, one on each side. A word and its negated form count too, with no points."""
+    prefixes = lexicon.listed("meaning", "negating_prefixes")
+    for first, second in ((old, new), (new, old)):
+        if any(len(word) > 3 and prefix + word in second and word not in second for word in first for prefix in prefixes):
+            return "", ""
+    before, after = lexicon.scales().find(_joined(old)), lexicon.scales().find(_joined(new))
+    for gone in sorted(before - after):
+        for came in sorted(after - before):
+            if gone.partition(":")[0] == came.partition(":")[0]:
+                return gone, came
+    return None

@@ -1,0 +1,174 @@
+"""Compare one reworded passage with its original."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from tieout.checker.account import Flag
+from tieout.checker.items import Item
+from tieout.checker.prose.invariants import Fact, facts_in, keys_in, survives
+from tieout.checker.prose.meaning import flips
+from tieout.checker.prose.sentences import Bead, Sentence, beads, sentences, terms_of, text_of
+from tieout.checker.request import Request
+from tieout.checker.sequence import hunks
+from tieout.checker.tokens import atoms, clip, has_cjk, quantity
+
+
+@dataclass(frozen=True)
+class Licence:
+    """How much a rewording may do, and what it may draw on."""
+
+    request: Request
+    old_text: str  # all of each side
+    new_text: str
+    old_keys: set[str]
+    new_keys: set[str]
+    translated: bool = False
+
+    @property
+    def may_cut(self) -> bool:
+        return self.request.permits("shorten", "summarise")
+
+
+def compare(olds: Sequence[Item], news: Sequence[Item], licence: Licence) -> list[Flag]:
+    old, new = sentences(olds), sentences(news)
+    pairs = beads(old, new)
+    flags: list[Flag] = []
+    for at, bead in enumerate(pairs):
+        window = pairs[max(0, at - 1) : at + 2]
+        around: Bead = [s for left, _ in window for s in left], [s for _, right in window for s in right]
+        whole = list(_whole_sentences(bead, around, (old, new), licence))
+        found = whole or list(_facts(bead, around, (old, new), licence))
+        if not found and bead[0] and bead[1] and not licence.translated:
+            reasons = flips(" ".join(s.bare for s in bead[0]), " ".join(s.bare for s in bead[1]))
+            found = [_flag("meaning", reason, bead) for reason in reasons] or list(_exchanged(bead))
+        flags += found[:1]
+    return flags
+
+
+def _flag(kind: str, message: str, bead: Bead, offsets: tuple[int, int] = (0, 0), around: Bead | None = None) -> Flag:
+    sides = [side or (around[at] if around else [])[:1] for at, side in enumerate(bead)]
+    places = [side[0].leaf.locate(side[0].start + offset) if side else None for side, offset in zip(sides, offsets, strict=True)]
+    for at, side in enumerate(bead):
+        place = places[at]
+        if side and place and place.line and not offsets[at]:
+            end = side[-1].leaf.locate(side[-1].start + max(0, len(side[-1].text) - 3))
+            places[at] = type(place)(place.file, place.line, max(place.line, end.line or 0), None, place.text)
+    return Flag(kind, "damage", message, [s.leaf for s in bead[0][:1]], [s.leaf for s in bead[1][:1]], places[0], places[1])
+
+
+def _whole_sentences(bead: Bead, around: Bead, passage: Bead, licence: Licence) -> Iterator[Flag]:
+    """Sentences of which the other side has next to nothing, and no room for."""
+    for side, kind in ((0, "lost"), (1, "invented")):
+        mine, theirs = bead[side], bead[1 - side]
+        if licence.request.permits("summarise") and side == 0 or licence.request.permits("add") and side == 1:
+            continue
+        for sentence in mine:
+            if licence.translated:
+                alone = not theirs and sentence.weight >= 3 and _short_of(sentence, passage, side)
+            else:
+                moved = max((len(sentence.terms & other.terms) for other in passage[1 - side]), default=0)
+                share = max(len(sentence.terms & terms_of(theirs or around[1 - side])), moved) / max(1, len(sentence.terms))
+                spare = sum(s.weight for s in theirs) - sum(s.weight for s in mine if s is not sentence)
+                least = 4 + 3 * (licence.may_cut and side == 0) if sentence.leaf.mate else 2.5
+                limit = 0.3 if has_cjk(sentence.text) else 0.4
+                alone = sentence.weight >= least and share < limit and (not theirs or (len(mine) > 1 and spare < 0.4 * sentence.weight))
+            if alone:
+                only: Bead = ([sentence], []) if side == 0 else ([], [sentence])
+                flag = _flag(kind, f"sentence “{clip(sentence.text, 200)}”", only, around=(bead[0] or around[0], bead[1] or around[1]))
+                flag.level = "damage" if side == 0 else "unexplained"
+                yield flag
+
+
+def _short_of(sentence: Sentence, passage: Bead, side: int) -> bool:
+    """In a translation, whether the sentence's paragraph has fewer sentences and less text on the other side."""
+    mate = sentence.leaf.mate
+    if mate is None:
+        return True
+    lengths = [sum(len(s.text) for s in group) for group in passage]
+    expected = len(sentence.leaf.text) * lengths[1 - side] / max(1, lengths[side])
+    return expected - len(mate.text) > 0.5 * len(sentence.text) * lengths[1 - side] / max(1, lengths[side])
+
+
+def _facts(bead: Bead, around: Bead, passage: Bead, licence: Licence) -> Iterator[Flag]:
+    strays: list[list[tuple[Fact, Sentence]]] = [[], []]
+    for side in (0, 1):
+        texts = [text_of(group[1 - side]) for group in (bead, around, passage)]
+        keys = [keys_in(text) for text in texts[:2]]
+        everywhere = (licence.new_keys, licence.new_text) if side == 0 else (licence.old_keys, licence.old_text)
+        for sentence in bead[side]:
+            for fact in facts_in(sentence.text):
+                if survives(fact, keys[0], texts[0]):
+                    continue
+                if licence.request.mentions(fact.text) == 1 or (fact.kind == "name" and _free_name(fact, licence, everywhere[0])):
+                    continue
+                strays[side].append((fact, sentence))
+    gone, came = strays
+    for fact, sentence in gone:
+        rival = next(((other, where) for other, where in came if other.kind == fact.kind), None)
+        if rival:
+            flag = _flag("changed", f"{fact.kind} {fact.text} → {rival[0].text} in “{clip(rival[1].text, 120)}”", ([sentence], [rival[1]]), (fact.offset, rival[0].offset))
+            flag.was, flag.now = fact.text, rival[0].text
+            if not _both_moved(fact, rival[0], bead):
+                yield flag
+    for side, kind in ((0, "lost"), (1, "invented")):
+        if side == 0 and licence.request.permits("summarise"):
+            continue
+        for fact, sentence in strays[side]:
+            if _moved(fact, sentence, around, passage, side, licence):
+                continue
+            pair: Bead = ([sentence], bead[1]) if side == 0 else (bead[0], [sentence])
+            offsets = (fact.offset, 0) if side == 0 else (0, fact.offset)
+            yield _flag(kind, f"{fact.kind} {fact.text} in “{clip(sentence.text, 140)}”", pair, offsets, around)
+    if bead[0] and bead[1] and not licence.translated:
+        yield from _replaced_name(bead, licence)
+
+
+def _free_name(fact: Fact, licence: Licence, everywhere: set[str]) -> bool:
+    """A name may give way to a pronoun, or come in for one, so long as both sides know it."""
+    return fact.key in everywhere or (licence.translated and not any(char.isdigit() or char == "_" for char in fact.text))
+
+
+def _both_moved(old: Fact, new: Fact, bead: Bead) -> bool:
+    return len(terms_of(bead[0]) & terms_of(bead[1])) * 4 < len(terms_of(bead[0])) and old.key != new.key and len(bead[0]) + len(bead[1]) > 2
+
+
+def _moved(fact: Fact, sentence: Sentence, around: Bead, passage: Bead, side: int, licence: Licence) -> bool:
+    """Whether a fact is in a neighbouring sentence, or in one that took over this one's words."""
+    hosts = [*around[1 - side], *(other for other in passage[1 - side] if len(other.terms & sentence.terms) >= 2 or other.leaf is sentence.leaf.mate)]
+    text = text_of(hosts)
+    if survives(fact, keys_in(text), text):
+        return True
+    whole = (licence.new_keys, licence.new_text) if side == 0 else (licence.old_keys, licence.old_text)
+    lenient = fact.kind == "code" or licence.request.permits("summarise", "restructure", "add") or (licence.may_cut and fact.kind == "figure")
+    return lenient and (survives(fact, *whole) or (fact.kind == "code" and side == 1 and set(atoms(fact.key)) <= set(atoms(whole[1]))))
+
+
+def _replaced_name(bead: Bead, licence: Licence) -> Iterator[Flag]:
+    """One name for another with the words around them kept, as when the wrong party is made liable."""
+    old, new = (atoms(" ".join(s.bare for s in side)) for side in bead)
+    names = [{fact.text.casefold(): fact for s in side for fact in facts_in(s.text) if fact.kind == "name"} for side in bead]
+    for i1, i2, j1, j2 in hunks(old, new):
+        if i2 - i1 == j2 - j1 == 1 and old[i1] in names[0] and new[j1] in names[1]:
+            was, now = names[0][old[i1]], names[1][new[j1]]
+            if was.key != now.key and was.key in licence.new_keys and now.key in licence.old_keys and not licence.request.mentions(now.text):
+                if old[i2 : i2 + 1] == new[j2 : j2 + 1] and old[i1 - 2 : i1] == new[j1 - 2 : j1] and Counter(old)[old[i1]] > Counter(new)[old[i1]]:
+                    yield _flag("changed", f"name {was.text} → {now.text} in “{clip(text_of(bead[1]), 120)}”", bead)
+
+
+def _exchanged(bead: Bead) -> Iterator[Flag]:
+    """Two figures or names that changed places while the words around them stayed."""
+    old, new = (atoms(" ".join(s.bare for s in side)) for side in bead)
+    names = {fact.text.casefold() for s in bead[0] for fact in facts_in(s.text) if fact.kind == "name"}
+
+    def marked(words: Sequence[str]) -> list[str]:
+        return [word for word in words if quantity(word) or word in names]
+
+    seen: dict[tuple[str, str], bool] = {}
+    for i1, i2, j1, j2 in hunks(old, new):
+        gone, came = marked(old[i1:i2]), marked(new[j1:j2])
+        if len(gone) == len(came) == 1 and gone != came and max(i2 - i1, j2 - j1) <= 3:
+            seen[gone[0], came[0]] = True
+            if (came[0], gone[0]) in seen:
+                yield _flag("swapped", f"{came[0]} and {gone[0]} changed places in “{clip(text_of(bead[1]), 140)}”", bead)
+                return

@@ -1,0 +1,93 @@
+"""How strongly a clause of the request points at a place, by the words that they share."""
+
+import math
+from collections import Counter
+from collections.abc import Sequence
+
+from tieout.checker.items import Item
+from tieout.checker.request import Clause, Request, related
+from tieout.checker.terms import terms
+from tieout.checker.tokens import day_of, quantity, tokens
+from tieout.document import Role
+
+_SAMPLE = 20_000
+
+
+class Relevance:
+    def __init__(self, request: Request, leaves: Sequence[Item]) -> None:
+        self.request = request
+        self._matches: dict[str, tuple[str, ...]] = {}
+        self._contexts: dict[Item, dict[str, float]] = {}
+        self._records: dict[Item, set[str]] = {}
+        sample = leaves[:: 1 + len(leaves) // _SAMPLE] if request else []
+        counts = Counter(term for leaf in sample for term in self.shared(f"{leaf.name} {leaf.text}"))
+        scale = math.log(2 + len(sample))
+        # A word that is all over the document points at nothing in it.
+        self._rarity = {term: max(0.15, 1 - math.log(count) / scale) for term, count in counts.items()}
+
+    def shared(self, text: str) -> set[str]:
+        """The request's terms that a text holds."""
+        found: set[str] = set()
+        words = list(terms(text))
+        for token in tokens(text) if len(text) < 200 else ():
+            if (value := quantity(token)) and value.unit == "date":
+                words += terms(f"{day_of(value.value):%B %A %Y} {day_of(value.value).day}")
+        for word in words:
+            if word not in self._matches:
+                own = frozenset([word])
+                asked = self.request.whole.terms
+                self._matches[word] = tuple(t for t in asked if t == word or (min(len(t), len(word)) > 2 + (len(word) > len(t)) and related(t, own)))
+            found.update(self._matches[word])
+        return found
+
+    def context(self, item: Item) -> dict[str, float]:
+        """The request's terms around an item, each weighted by how near it is."""
+        if item not in self._contexts:
+            found: dict[str, float] = {}
+            for nearness, words in self._rings(item):
+                for term in words:
+                    found.setdefault(term, nearness)
+            self._contexts[item] = found
+        return self._contexts[item]
+
+    def _held(self, item: Item) -> set[str]:
+        if item not in self._records:
+            leaves = item.leaves[:300]
+            self._records[item] = self.shared(" ".join([item.name, *(leaf.text for leaf in leaves)]))
+        return self._records[item]
+
+    def _rings(self, item: Item) -> list[tuple[float, set[str]]]:
+        names = " ".join(leaf.name for leaf in item.leaves[:50])
+        rings = [(1.0, self._held(item) | self.shared(f"{item.field} {names} {item.kind}"))]
+        if item.mate:
+            rings.append((1.0, self._held(item.mate)))
+        if item.record is not item:
+            rings.append((0.8, self._held(item.record)))
+        siblings = item.parent.children if item.parent else []
+        remarks = [other for other in siblings[max(0, item.index - 1) : item.index + 2] if other.role is Role.COMMENT]
+        rings += [(0.8, self._held(other)) for other in remarks]
+        for holder in item.ancestors():
+            heads = " ".join(leaf.text for leaf in holder.leaves[:2])
+            rings.append((0.7, self.shared(f"{holder.name} {holder.node.key} {holder.kind} {heads[:200]}")))
+        above = item.part.leaves[max(0, item.first - 150) : item.first]
+        titles = (leaf for leaf in reversed(above) if "heading" in (leaf.kind, leaf.parent.kind if leaf.parent else ""))
+        if title := next(titles, None):
+            rings.append((0.6, self._held(title)))
+        rings.append((0.6, self.shared(item.node.address if item.part.document.format == "docx" else "")))
+        if not item.name:
+            rings += [(0.3, self._held(other)) for other in siblings[max(0, item.index - 2) : item.index + 3] if other.size < 6]
+        return [*rings, (0.4, self.shared(item.part.name))]
+
+    def score(self, item: Item, clause: Clause, without: frozenset[str] = frozenset()) -> float:
+        """By the clause's own words."""
+        context = self.context(item)
+        return sum(context[term] * self._rarity.get(term, 0.6) for term in sorted(clause.terms - without) if term in context)
+
+    def wide_score(self, item: Item, clause: Clause, without: frozenset[str] = frozenset()) -> float:
+        """With the rest of the request counting for less, and its limits counting against."""
+        score = self.score(item, clause, without)
+        for other in self.request.clauses:
+            if other is not clause:
+                share = -1.0 if other.protects else 0.4 if other.sentence == clause.sentence else 0.3
+                score += share * self.score(item, other, without | (self.request.terms if other.protects else clause.terms))
+        return score

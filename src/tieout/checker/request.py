@@ -1,0 +1,140 @@
+"""The user's words, cut into clauses: what each one permits, names and forbids."""
+
+import re
+from dataclasses import dataclass
+from functools import cached_property
+
+from tieout.checker import lexicon
+from tieout.checker.terms import numbers_in, terms
+from tieout.checker.tokens import DAY, Quantity, atom, day_of, has_cjk, is_word, parts, plain, quantity, simplified, stem, tokens
+
+_QUOTED = r"\"[^\"]+\"|“[^”]+”|「[^」]+」|『[^』]+』|`[^`]+`|(?<!\w)'[^']+'(?!\w)"
+
+
+@dataclass(frozen=True, eq=False)
+class Clause:
+    text: str
+    sentence: int
+    permits: frozenset[str]
+    protects: bool  # it says what must stay as it is
+
+    @cached_property
+    def terms(self) -> frozenset[str]:
+        return frozenset(terms(self.text))
+
+    @cached_property
+    def numbers(self) -> list[float]:
+        return numbers_in(self.text)
+
+    @cached_property
+    def quantities(self) -> list[Quantity]:
+        return [value for token in tokens(self.text) if (value := quantity(token))]
+
+    @cached_property
+    def vocabulary(self) -> frozenset[str]:
+        """Every spelling under which a value may count as mentioned here."""
+        words = [*map(atom, tokens(self.text)), *map(stem, parts(self.text))]
+        return frozenset([*words, *map(plain, self.numbers)])
+
+    def mentions(self, text: str) -> float:
+        """The share of a value's words that the clause holds."""
+        text = simplified(text)
+        if has_cjk(text) and text in self.text:
+            return 1.0
+        pieces = [token for token in tokens(text) if is_word(token)]
+        if not pieces:
+            return float(bool(text) and text in self.text and not re.fullmatch(r"[\s.,;:()'\"/-]+", text))
+        if has_cjk(text):
+            pairs = parts(text)
+            return sum(stem(pair) in self.vocabulary for pair in pairs) / max(1, len(pairs))
+        content = [token for token in pieces if token.casefold() not in lexicon.stop_words()] or pieces
+        return sum(map(self._holds, content)) / len(content)
+
+    def _holds(self, token: str) -> float:
+        if atom(token).lstrip("-") in self.vocabulary:
+            return 1.0
+        value = quantity(token)
+        if value and value.unit == "number":
+            return 0.0
+        if value:
+            return _moment_named(value, self)
+        inner = [stem(part) for part in parts(token)]
+        spelled = lexicon.numerals().get(token.casefold())
+        if spelled is not None and spelled in self.numbers:
+            return 1.0
+        return sum(part in self.vocabulary for part in inner) / len(inner) if inner else 0.0
+
+
+def _moment_named(value: Quantity, clause: Clause) -> float:
+    """People name a date or time loosely: "the 14th", "March 3", "half past 9"."""
+    clock = value.value % DAY
+    if clock and any(other.unit == "time" and (other.value - clock) % (DAY / 2) == 0 for other in clause.quantities):
+        return 1.0
+    if value.unit == "date":
+        days = {day_of(reading) for reading in (value.value, value.other) if reading}
+        if any(other.unit == "date" and day_of(other.value) in days for other in clause.quantities):
+            return 1.0
+        if any(day.day in clause.numbers for day in days):
+            return 1.0
+    hour = clock // 3600
+    return float(bool(clock) and clock % 3600 == 0 and (hour in clause.numbers or hour % 12 in clause.numbers))
+
+
+class Request:
+    """What was asked. `granted` holds permits that flags gave."""
+
+    def __init__(self, text: str = "", granted: frozenset[str] = frozenset()) -> None:
+        self.text = simplified(text).strip()
+        self.granted = granted
+        self.clauses = _clauses(self.text) if self.text else []
+        self.asks = [clause for clause in self.clauses if not clause.protects]
+        self.limits = [clause for clause in self.clauses if clause.protects]
+        self.whole = Clause(self.text, -1, frozenset(), False)
+        self.terms = frozenset(term for clause in self.asks for term in clause.terms)
+        self._permits = granted.union(*(clause.permits for clause in self.clauses))
+
+    def __bool__(self) -> bool:
+        return bool(self.text)
+
+    def permits(self, *names: str) -> bool:
+        return not self._permits.isdisjoint(names)
+
+    def mentions(self, text: str) -> float:
+        return self.whole.mentions(text) if self.text else 0.0
+
+    def names(self, field: str) -> bool:
+        """Whether the request speaks of a field, file or heading, perhaps by a longer or shorter form of its name."""
+        return bool(self.text) and any(related(term, self.whole.terms) for term in terms(field))
+
+
+def related(term: str, others: frozenset[str]) -> bool:
+    """Whether a term is among others, or abbreviates one or is abbreviated by one: "ele", "elevation"."""
+    if term in others:
+        return True
+    return (
+        len(term) >= 3
+        and term.isalpha()
+        and any(len(other) >= 3 and (other.startswith(term) or term.startswith(other)) for other in others)
+    )
+
+
+def _clauses(text: str) -> list[Clause]:
+    joiners = "|".join(
+        word if has_cjk(word) else rf"\b{word}\b" for word in sorted(lexicon.listed("", "joiners"), key=len, reverse=True)
+    )
+    # Quoted text is a value: it is neither cut nor read for verbs.
+    masked = re.sub(_QUOTED, lambda match: "\0" * len(match[0]), text)
+    cuts = re.finditer(rf"(?i)(?P<end>[.!?](?=\s|$)|[。！？\n])|[;；，（）]|[,:]\s|\s[-–—(]+|\)(?=\W|$)|(?={joiners})", masked)
+    clauses: list[Clause] = []
+    start = sentence = 0
+    for end, resume, closes in [*((cut.start(), cut.end(), bool(cut["end"])) for cut in cuts), (len(text), 0, True)]:
+        piece = text[start:end].strip()
+        if piece:
+            found = lexicon.intents().find(masked[start:end])
+            # "Don't touch X or Y, and Z": a bare list item goes with the clause before it.
+            follows = bool(clauses) and clauses[-1].sentence == sentence and not found and len(terms(piece)) <= 2
+            protects = "protect" in found or (follows and clauses[-1].protects and not numbers_in(piece))
+            permits = clauses[-1].permits if follows else frozenset(() if protects else found)
+            clauses.append(Clause(piece, sentence, permits, protects))
+        start, sentence = resume, sentence + closes
+    return clauses

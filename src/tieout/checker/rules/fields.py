@@ -1,0 +1,253 @@
+"""Whole fields that were exchanged, added, dropped or given new values."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from tieout.checker.account import Account, Claim, Flag, flag_lost, flag_value, names_of, subject
+from tieout.checker.derivation import Facts, derive
+from tieout.checker.diff import Diff
+from tieout.checker.facts import facts, inherited
+from tieout.checker.items import FRAMING, Item
+from tieout.checker.request import Request
+from tieout.checker.sequence import few, grouped
+from tieout.checker.sites import Site, by_condition, flag_skipped, protected
+from tieout.checker.terms import terms
+from tieout.checker.tokens import atoms, clip, shape
+from tieout.document import Role
+
+
+def _changed(diff: Diff) -> dict[str, list[Item]]:
+    leaves = dict.fromkeys(edit.old for edit in diff.edits if not edit.in_name and edit.old.role not in FRAMING)
+    return grouped((leaf for leaf in leaves if leaf.field), lambda leaf: leaf.field)
+
+
+def _close_leaves(diff: Diff, leaves: Sequence[Item]) -> None:
+    done = set(leaves)
+    diff.close(edit for edit in diff.edits if edit.old in done and not edit.in_name)
+
+
+def _now(leaf: Item) -> str:
+    return leaf.mate.text if leaf.mate else ""
+
+
+def exchanged(diff: Diff, account: Account) -> None:
+    """Two fields that changed places in every record."""
+    changed = _changed(diff)
+    votes = Counter(
+        (name, other.field)
+        for name, leaves in changed.items()
+        for leaf in leaves
+        for other in (leaf.parent.children[:60] if leaf.parent else [])
+        if other.field > name and not other.children and other.text == _now(leaf) and _now(other) == leaf.text
+    )
+    for (first, second), count in votes.items():
+        if count < 3 or 2 * count < len(changed[first]):
+            continue
+        pairs = [
+            (leaf, other)
+            for leaf in diff.old_leaves
+            if leaf.field == first and leaf.mate and leaf.parent
+            for other in leaf.parent.children[:60]
+            if other.field == second and other.mate
+        ]
+        wrong = [(a, b) for a, b in pairs if (a.text, b.text) != (_now(b), _now(a))]
+        flags = []
+        for a, b in wrong if few(len(wrong), count) else []:
+            leaf, other = (a, b) if _now(a) != b.text else (b, a)
+            kind = "skipped" if _now(leaf) == leaf.text else "changed"
+            flags.append(flag_value(kind, f"{subject(leaf)}is {_now(leaf)}, expected {other.text}", leaf, leaf.mate, other.text))
+        done = [leaf for pair in pairs if flags or pair not in wrong for leaf in pair]
+        instances = [(a, a.mate) for a, b in pairs if (a, b) not in wrong]
+        tied = account.request.permits("reorder") or account.request.names(f"{first} {second}")
+        account.claims.append(Claim("exchanged", f"{first} ↔ {second}", instances, flags, tied))
+        _close_leaves(diff, done)
+
+
+def _columns(items: Sequence[Item]) -> dict[tuple[str, Role], list[Item]]:
+    """Named values that were added to or taken from records that are still there."""
+    inside = (item for item in items if item.name and item.parent and item.parent.mate and not item.listed)
+    return grouped(inside, lambda item: (item.name, item.role))
+
+
+def _headings(items: Sequence[Item], name: str) -> list[Item]:
+    """A column's heading, or the declaration that stands for one."""
+    return [
+        item
+        for item in items
+        if (item.role is Role.HEADER and not item.children and item.text == name)
+        or (item.children and name in (item.node.key, *(leaf.text for leaf in item.leaves[:2])))
+    ]
+
+
+def _peers(holders: Sequence[Item], leaves: Sequence[Item]) -> list[Item]:
+    """The other surviving records of the same kind."""
+    kinds, known = {(holder.kind, holder.name if holder.listed else "") for holder in holders}, set(holders)
+    parents = {holder.parent for holder in holders}
+    return [
+        item
+        for item in dict.fromkeys(leaf.parent for leaf in leaves if leaf.parent)
+        if item.mate and item not in known and (item.kind, item.name if item.listed else "") in kinds
+        if item.parent in parents or item.listed
+    ]
+
+
+def added(diff: Diff, account: Account, tables: Sequence[Facts]) -> None:
+    request = account.request
+    for (name, role), items in _columns(diff.added).items():
+        holders = list(dict.fromkeys(item.parent for item in items if item.parent))
+        heading = _headings(diff.added, name)
+        if len(holders) < 3 and not heading:
+            continue
+        diff.close([*items, *heading])
+        if role in FRAMING or role is Role.STYLE:
+            kind = "formatted" if role is Role.STYLE and not heading else ""
+            if kind and not any((name, other) in _columns(diff.all_added) for other in (Role.DATA, Role.FORMULA)):
+                tied = request.permits("formatting", "add")
+                account.claims.append(Claim(kind, f"{name} added", [(None, item) for item in items], tied=tied))
+            continue
+        claim = Claim("added", f"field {name}", [(None, item) for item in items], tied=request.names(name) or request.permits("add"))
+        if role is Role.FORMULA:
+            claim.summary += ", as a formula"
+            claim.flags = odd_formulas(items)
+        else:
+            rows = [_known(item) for item in items]
+            _verify(claim, items, rows, [item.words() for item in items], tables, request)
+        lacking = [peer for peer in _peers(holders, diff.new_leaves) if all(c.name != name for c in peer.children)]
+        done = [Site(item, 0) for item in items]
+        for site in by_condition(done, [Site(peer.leaves[0], 0) for peer in lacking], request) or []:
+            record = site.leaf.record
+            if not protected(site.leaf, done, request) and _complete(record, holders):
+                claim.flags.append(flag_value("skipped", f"{record.label()} has no {name}", record.mate, record))
+        account.claims.append(claim)
+
+
+def _complete(record: Item, holders: Sequence[Item]) -> bool:
+    """Whether a record is one of the ordinary kind, and not a title or a total with half the fields."""
+    if record.kind != "row":
+        return True
+    filled = sorted(sum(child.content for child in holder.children) for holder in holders[:50])
+    return sum(child.content for child in record.children) >= filled[0] - 1
+
+
+def odd_formulas(cells: Sequence[Item]) -> list[Flag]:
+    """Formulas that differ from those above and below them, which agree."""
+    return [
+        flag_value("changed", f"{subject(cell)}has a formula unlike its neighbours'", None, cell)
+        for above, cell, below in zip(cells, cells[1:], cells[2:], strict=False)
+        if above.text == below.text != cell.text and sum(other.text == cell.text for other in cells[:500]) == 1
+    ]
+
+
+def _known(item: Item) -> Facts:
+    """What was there to make a new value from: its record as it was, and as it is."""
+    record = item.record if item.record is not item or not item.parent else item.parent
+    mine = {name: text for name, text in facts(record).items() if name.partition(",")[0] != item.name}
+    return inherited(record) | mine | (facts(record.mate) if record.mate else {})
+
+
+def _verify(
+    claim: Claim, items: Sequence[Item], rows: Sequence[Facts], values: Sequence[str], tables: Sequence[Facts], request: Request
+) -> None:
+    found = derive(rows, values, tables, request)
+    if not found or not found.proven:
+        claim.doubt = f"whether the new values of {items[0].field} are right"
+    if found:
+        claim.summary += f" {found.text}"
+        claim.total = len(items)
+        for at, expected in found.wrong.items():
+            item = items[at]
+            message = f"{subject(item)}is {clip(values[at]) or 'empty'}, "
+            message += f"expected {clip(expected)}" if expected else f"which does not fit “{found.text}”"
+            claim.flags.append(flag_value("changed", message, item.mate, item, expected or None))
+        claim.instances = [pair for at, pair in enumerate(claim.instances) if at not in found.wrong]
+
+
+def dropped(diff: Diff, account: Account) -> None:
+    request = account.request
+    columns = _columns(diff.lost)
+    fresh = {word for item in diff.all_added for leaf in item.leaves for word in atoms(leaf.text)}
+    fresh |= {word for edit in diff.all_edits for word in atoms(edit.now)}
+    for (name, role), items in columns.items():
+        heading = _headings(diff.lost, name)
+        if (len(items) < 3 and not heading) or role in (Role.COMMENT, Role.SYNTAX):
+            continue
+        if role in (Role.STYLE, Role.FORMULA, Role.DERIVED):
+            if heading or (name, Role.DATA) in columns or any(_headings(diff.all_lost, name)):
+                diff.close(items)
+            if not heading:
+                continue
+        holders = [item.parent for item in items if item.parent]
+        keeping = [c for peer in _peers(holders, diff.old_leaves) for c in peer.children if c.name == name and c.mate]
+        moved = sum(set(atoms(item.words())) <= fresh for item in items) >= 0.8 * len(items)
+        blank = not any(item.content for item in items)
+        tied = request.permits("remove") or (request.permits("restructure") and (request.names(name) or blank))
+        claim = Claim("dropped", f"field {name}", [(item, None) for item in items], tied=tied, lossy=not (moved or blank))
+        if moved and not blank:
+            claim.kind, claim.summary, claim.tied = "moved", f"field {name}, into other values", True
+            strays = [item for item in items if not set(atoms(item.words())) <= fresh]
+            claim.flags += [flag_lost([item]) for item in strays]
+        empty = [item for item in items if not item.content]
+        if keeping and few(len(items) - len(empty), len(empty)) and any(item.content for item in keeping):
+            claim.summary, claim.lossy, claim.tied = f"empty field {name}", False, request.permits("remove")
+            claim.flags += [flag_lost([item]) for item in items if item.content]
+        elif keeping:
+            done = [Site(item, 0) for item in items]
+            missed = by_condition(done, [Site(item, 0) for item in keeping], request) or []
+            claim.flags += [flag_skipped(site, "it to be dropped") for site in missed if not protected(site.leaf, done, request)]
+        account.claims.append(claim)
+        diff.close([*items, *heading])
+    _spread_tie(account)
+
+
+def _spread_tie(account: Account) -> None:
+    """Where the request names some of the dropped fields, a lone other one that went with them was not asked for."""
+    request = account.request
+    claims = [claim for claim in account.claims if claim.kind == "dropped" and claim.lossy]
+    asked = frozenset(term for clause in request.asks if "remove" in clause.permits for term in clause.terms)
+    named = [claim for claim in claims if asked.intersection(terms(claim.summary.removeprefix("field ")))]
+    if named and len(claims) == len(named) + 1:
+        for claim in claims:
+            claim.tied = claim in named
+    if len(claims) > 3 and len({claim.tied for claim in claims}) == 1 and not any(claim.flags for claim in claims):
+        first = claims[0]
+        first.summary = "fields " + names_of([claim.summary.removeprefix("field ") for claim in claims])
+        first.instances = [pair for claim in claims for pair in claim.instances]
+        account.claims[:] = [claim for claim in account.claims if claim not in claims[1:]]
+
+
+def mapped(diff: Diff, account: Account, tables: Sequence[Facts]) -> None:
+    """A field in which most values changed, by no simpler rule."""
+    request = account.request
+    everyone = grouped((leaf for leaf in diff.old_leaves if leaf.mate and leaf.field), lambda leaf: leaf.field)
+    for name, leaves in _changed(diff).items():
+        peers = [leaf for leaf in everyone[name] if leaf.role is leaves[0].role]
+        filling = not any(leaf.text for leaf in leaves)
+        changed = [leaf for leaf in peers if _now(leaf) != leaf.text]
+        if len(leaves) < 4 - filling or (2 * len(changed) < len(peers) and not (filling or request.names(name))):
+            continue
+        if leaves[0].role is Role.FORMULA or leaves[0].role is Role.STYLE:
+            continue
+        news = [leaf.mate for leaf in changed if leaf.mate]
+        tied = request.names(name) or any(request.mentions(new.text) == 1 for new in news[:50])
+        erased = not any(new.text for new in news)
+        summary = f"{name}" + (" emptied" if erased else f", as in {clip(changed[0].text, 24) or '(empty)'} → {clip(news[0].text, 24)},")
+        claim = Claim("mapped", summary, list(zip(changed, news, strict=True)), tied=tied, lossy=erased)
+        rows = [{f"old {name}": leaf.text} | _known(new) for leaf, new in zip(changed, news, strict=True)]
+        if not erased:
+            _verify(claim, news, rows, [new.text for new in news], tables, request)
+        claim.summary = claim.summary.removesuffix(",")
+        table = {leaf.text: _now(leaf) for leaf in changed}
+        left = [leaf for leaf in peers if _now(leaf) == leaf.text]
+        suspects = [leaf for leaf in left if leaf.text in table or (len(table) > 0.8 * len(changed) and leaf.text)]
+        done = [Site(leaf, 0) for leaf in changed]
+        for site in by_condition(done, [Site(leaf, 0) for leaf in suspects], request) or []:
+            if not protected(site.leaf, done, request) and (site.leaf.text in table or _unlike(site.leaf, news)):
+                claim.flags.append(flag_skipped(site, table.get(site.leaf.text)))
+                claim.total = None
+        account.claims.append(claim)
+        _close_leaves(diff, changed)
+
+
+def _unlike(leaf: Item, news: Sequence[Item]) -> bool:
+    """Whether a value that was left alone looks like none of the new ones."""
+    return shape(leaf.text) not in {shape(new.text) for new in news}

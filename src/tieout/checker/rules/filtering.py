@@ -1,0 +1,165 @@
+"""Records that were removed by a condition, or as repeats, and what files share when they are split or merged."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from tieout.checker.account import Account, Claim, flag_added, flag_lost, flag_value, listing
+from tieout.checker.conditions import learn
+from tieout.checker.diff import Diff, runs
+from tieout.checker.facts import facts
+from tieout.checker.items import Item, plural
+from tieout.checker.request import Request
+from tieout.checker.sequence import few, grouped
+from tieout.checker.tokens import atoms
+from tieout.document import Role
+
+
+def shared_frames(diff: Diff, account: Account) -> None:
+    """Headers and preambles, which a split repeats in every file and a merge keeps once."""
+    for items, own, summary in (
+        (diff.added, diff.news, "headers repeated in each file"),
+        (diff.lost, diff.olds, "headers that the merged files shared"),
+    ):
+        if len(own) < 2 or not items:
+            continue
+        homes: dict[int, set[str]] = {}
+        for item in (item for part in own for item in part.root.walk()):
+            homes.setdefault(item.digest, set()).add(item.part.name)
+        kept = {item.digest for part in own for item in part.root.walk() if item.mate}
+        shared = [item for item in items if item.digest in kept and len(homes[item.digest]) > 1 and _is_frame(item, homes, len(own))]
+        if own is diff.olds:
+            shared += [item for item in items if not item.part.root.mate and _is_frame(item, homes, 0) and _leads(item) and _echoed(item, diff)]
+        if shared:
+            instances = [(None, item) if own is diff.news else (item, None) for item in dict.fromkeys(shared)]
+            account.claims.append(Claim("framed", summary, instances, incidental=True))
+            diff.close(shared)
+
+
+def _is_frame(item: Item, homes: dict[int, set[str]], parts: int) -> bool:
+    if item.kind == "header" or len(homes[item.digest]) >= max(3, parts - 1):
+        return True
+    if item.kind == "row":
+        return False
+    records = item.part.records
+    among = item in records and sum(other.kind == item.kind for other in records) > 2
+    return not (item.listed or among) or (_leads(item) and (not item.listed or item.index == 0))
+
+
+def _leads(item: Item) -> bool:
+    return not any(leaf.mate and leaf.content for leaf in item.part.leaves[: min(item.first, 300)][-60:]) or item.first < 3
+
+
+def _echoed(item: Item, diff: Diff) -> bool:
+    """Whether another of the merged files had its like, which survives."""
+    return any(
+        other.mate and (other.kind, other.name) == (item.kind, item.name) and (item.name or other.first == item.first)
+        for part in diff.olds
+        if part is not item.part
+        for other in list(part.root.walk())[:60]
+    )
+
+
+def duplicated(diff: Diff, account: Account) -> None:
+    """Additions that repeat what is already there."""
+    twins = grouped((item for part in diff.news for item in part.root.walk() if item.mate), lambda item: item.digest)
+    invited = account.request.permits("add", "restructure") and len(diff.added) + len(diff.edits) > 2
+    found = []
+    for run in runs(diff.added):
+        copies = [item for item in run if item.content and item.digest in twins and item.role is not Role.STYLE]
+        whole = len(copies) == sum(item.content for item in run)
+        for block in runs(copies):
+            first = block[0]
+            words = sum(len(atoms(item.words())) for item in block)
+            beside = any(t.parent is first.parent and abs(t.index - first.index) == len(block) for t in twins[first.digest])
+            unique = len(twins[first.digest]) == 1
+            record = first.listed or first.role is Role.PROSE
+            if first.name and not first.listed and not any(t.parent is first.parent for t in twins[first.digest]):
+                continue
+            if (beside and whole) or (unique and record and words > 5 and (whole or first.listed)) or (whole and not invited and words > 2):
+                found.append(block)
+    if len(found) > 3 and account.request:
+        return  # so many copies are the edit itself, or for the request to judge
+    for block in found:
+        twin = twins[block[0].digest][0]
+        flag = flag_added(block, "duplicated", "damage", " appears again")
+        flag.before = twin.mate.locate() if twin.mate else None
+        account.flags.append(flag)
+        diff.close(block)
+
+
+def _kind(item: Item) -> tuple[str, str, bool]:
+    return item.kind, item.name if item.listed or not item.children else "", bool(item.children)
+
+
+def find(diff: Diff, account: Account) -> None:
+    lost = [item for item in diff.lost if item.content and item.role not in (Role.COMMENT, Role.STYLE, Role.FORMULA)]
+    for kind, items in grouped(lost, _kind).items():
+        if not items[0].children and items[0].role is Role.CODE:
+            continue
+        parents = {_kind(item.parent) for item in items if item.parent}
+        parts = {item.part for item in items}
+        kept = [
+            item
+            for part in diff.olds
+            if part in parts
+            for item in part.root.walk()
+            if item.mate and item.parent and item.content and _kind(item) == kind and _kind(item.parent) in parents
+        ]
+        items = _repeats(items, kept, diff, account)
+        if len(items) > 1 or (items and account.request.permits("remove") and items[0].listed):
+            judge_removed(items, kept, account, diff)
+
+
+def _repeats(items: list[Item], kept: list[Item], diff: Diff, account: Account) -> list[Item]:
+    """Close the removal of repeats, where that was asked, and return the other losses."""
+    if not account.request.permits("dedupe"):
+        return items
+    rows = {item: facts(item) | {"": item.words()} for item in (*items, *kept)}
+    best: tuple[float, str, list[Item], list[Item]] | None = None
+    for name in dict.fromkeys(["", *rows[items[0]]]):
+        counts = Counter(atoms(rows[item].get(name, "")) for item in kept)
+        repeats = [item for item in items if counts[atoms(rows[item].get(name, ""))]]
+        seen: set[tuple[str, ...]] = set()
+        left = [item for item in kept if (key := atoms(rows[item].get(name, ""))) and (key in seen or seen.add(key))]  # type: ignore[func-returns-value]
+        errors = len(items) - len(repeats) + len(left) - 1.5 * account.request.names(name)
+        if repeats and few(len(left), max(3, len(repeats))) and (best is None or errors < best[0]):
+            best = errors, name, repeats, left
+    if best is None:
+        return items
+    _, name, repeats, left = best
+    flags = [flag_value("skipped", f"{listing([item])} is a repeat, and is still there", item, item.mate) for item in left]
+    summary = "repeats removed" + (f", by {name}" if name else "")
+    account.claims.append(Claim("filtered", summary, [(item, None) for item in repeats], flags, tied=True))
+    diff.close(repeats)
+    return [item for item in items if item not in repeats]
+
+
+def judge_removed(items: Sequence[Item], kept: Sequence[Item], account: Account, diff: Diff | None = None) -> bool:
+    """Claim a filter if one accounts for the removed `items`."""
+    request = account.request
+    claim = filter_claim(items, kept, request)
+    if claim is None:
+        return False
+    account.claims.append(claim)
+    if diff:
+        diff.close(items)
+    return True
+
+
+def filter_claim(items: Sequence[Item], kept: Sequence[Item], request: Request) -> Claim | None:
+    condition = learn(items, kept, request)
+    permitted = request.permits("remove")
+    noun = items[0].kind
+    scattered = len(runs(items)) > 2
+    if condition and (condition.asked or scattered) and (permitted or scattered) and (items[0].listed or scattered):
+        wrong = set(condition.wrongly_chosen)
+        flags = [flag_lost(run, note=f", though the filter is “{condition.text}”") for run in runs(condition.wrongly_chosen)]
+        for item in condition.wrongly_left:
+            flags.append(flag_value("skipped", f"{listing([item])} is still there, though {condition.text}", item, item.mate))
+        instances = [(item, None) for item in items if item not in wrong]
+        summary = f"{plural(2, noun)[2:]} removed where {condition.text}"
+        return Claim("filtered", summary, instances, flags, tied=permitted or condition.asked, lossy=True)
+    if permitted and scattered and items[0].listed:
+        doubt = f"whether the {plural(len(items), noun)} removed are the right ones"
+        return Claim("filtered", f"{plural(len(items), noun)} removed", [(item, None) for item in items], tied=True, lossy=True, doubt=doubt)
+    return None

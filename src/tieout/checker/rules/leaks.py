@@ -1,0 +1,150 @@
+"""What a model leaves behind: placeholders for content, chat, a tail cut off, characters swapped for look-alikes."""
+
+import re
+import unicodedata
+
+from tieout.checker import lexicon
+from tieout.checker.account import Account, Claim, Flag, flag_added, flag_edit, flag_lost, listing, pairs_of, span_of
+from tieout.checker.diff import Diff, Edit, gap_of, runs
+from tieout.checker.items import FRAMING, Item, plural
+from tieout.checker.sequence import grouped
+from tieout.checker.tokens import atoms, clip, has_cjk
+from tieout.document import Role
+
+_PLAIN = str.maketrans(
+    "‘’‚‛“”„‟«»–—−‐‑\u00a0\u202f\u2009、。аеорсухАВЕКМНОРСТХіοΟ×",
+    "''''\"\"\"\"\"\"-----   ,.aeopcyxABEKMHOPCTXioOx",
+    "\u200b\u200c\u200d\u2060\ufeff\u00ad",
+)
+_ELLIPSIS = re.compile(r"(?<!\w)(\.\.\.|…)|(\.\.\.|…)\W*$")
+
+
+def _folded(text: str) -> str:
+    letters = unicodedata.normalize("NFKD", text.translate(_PLAIN))
+    return re.sub(r"-+", "-", "".join(c for c in letters if not unicodedata.combining(c) and not c.isspace()))
+
+
+def _mangled(edit: Edit) -> bool:
+    was, now = edit.was, edit.now
+    if was.isascii() and now.isascii():
+        return False
+    if "\ufffd" in now and "\ufffd" not in was:
+        return True
+    if "?" in now and re.sub(r"[^\x00-\x7f]|[?\s]", "", was) == re.sub(r"[?\s]", "", now) and was != "？":
+        return True
+    return _folded(was) == _folded(now)
+
+
+def lookalikes(diff: Diff, account: Account) -> None:
+    request = account.request
+    edits = [edit for edit in diff.edits if _mangled(edit)]
+    if request.permits("rewrite", "proofread", "translate", "shorten"):
+        # Rewording may well change a dash or add an accent. Losing them wholesale is another matter.
+        edits = [edit for edit in edits if edit.now.isascii() or "\ufffd" in edit.now]
+        chars = {char for edit in edits for char in edit.was if not char.isascii()}
+        if len(edits) < 3 or any(char in leaf.text for leaf in diff.new_leaves for char in chars):
+            edits = [edit for edit in edits if "\ufffd" in edit.now or ("?" in edit.now and "?" not in edit.was)]
+    edits = [edit for edit in edits if not (len(edit.now) > 2 and edit.now in request.text and edit.was not in request.text and not edit.now.isascii())]
+    for group in grouped(edits, lambda edit: edit.new.part).values():
+        changes = ", ".join(list(dict.fromkeys(f"{_seen(edit.was)} → {_seen(edit.now)}" for edit in group))[:4])
+        if request.permits("bytes") and not any("\ufffd" in edit.now for edit in group):
+            account.claims.append(Claim("respelled", changes, pairs_of(group), tied=True))
+        else:
+            flag = flag_edit(group[0], "bytes")
+            flag.message = f"characters replaced by look-alikes or lost, in {plural(len(group), 'place')}: {changes}"
+            flag.olds, flag.was, flag.now = [edit.old for edit in group], "", ""
+            account.flags.append(flag)
+        diff.close(group)
+
+
+def _seen(text: str) -> str:
+    return "".join(c if c.isprintable() else f"U+{ord(c):04X}" for c in text[:24]) or "(none)"
+
+
+def is_placeholder(text: str, role: Role) -> bool:
+    words = atoms(text)
+    if len(words) > (40 if has_cjk(text) else 20):
+        return False
+    phrase = bool(lexicon.phrases("leaks", "elision").find(text))
+    bracketed = bool(re.fullmatch(r"[\s\-*_]*[\[(<（【].*[\])>）】][\s*_]*", text))
+    if _ELLIPSIS.search(text):
+        return phrase or len(words) < 2 or bracketed or role is Role.COMMENT
+    return phrase and (role is Role.COMMENT or bracketed or len(words) < 3)
+
+
+def elisions(diff: Diff, account: Account) -> None:
+    marks = [leaf for item in diff.added if item.size <= 12 for leaf in item.leaves if is_placeholder(leaf.text, leaf.role)]
+    edited = grouped(diff.edits, lambda edit: edit.new)
+    for leaf, edits in edited.items():
+        old = edits[0].old
+        if is_placeholder(old.text, old.role):
+            continue
+        shrunk = any(len(e.gone) > len(e.came) + 3 and e.came and _ELLIPSIS.search(e.now) and is_placeholder(e.now, Role.CODE) for e in edits)
+        replaced = len(set(atoms(old.text)) & set(atoms(leaf.text))) * 3 <= len(atoms(leaf.text))
+        if shrunk or (replaced and is_placeholder(leaf.text, leaf.role) and (old.role is not Role.COMMENT or _ELLIPSIS.search(leaf.text))):
+            marks.append(leaf)
+    for mark in marks:
+        near = [run for run in runs(diff.lost) if any(item.content for item in run) and _meets(run, mark)]
+        if not near and not mark.mate:
+            continue
+        gone = [*([mark.mate] if mark.mate else []), *(item for run in near for item in run)]
+        gone.sort(key=lambda item: item.first)
+        message = f"“{clip(mark.text, 70)}” stands in for {listing(gone)}"
+        account.flags.append(Flag("elided", "damage", message, gone, [mark], span_of(gone), mark.locate()))
+        diff.close([*gone, *edited.get(mark, ()), *(item for item in diff.added if item is mark or item in mark.ancestors())])
+
+
+def _meets(run: list[Item], mark: Item) -> bool:
+    """Whether a lost run stood where `mark` now stands."""
+    leaves = run[0].part.leaves
+    above = [leaf.mate for leaf in leaves[max(0, run[0].first - 3) : run[0].first]]
+    end = run[-1].first + run[-1].size
+    below = [leaf.mate for leaf in leaves[end : end + 3]]
+    return any(leaf and leaf.part is mark.part and abs(leaf.first - mark.first) <= 3 for leaf in (*above, *below))
+
+
+def chat(diff: Diff, account: Account) -> None:
+    for part, items in grouped(diff.added, lambda item: item.part).items():
+        edges = [item for item in items if item.first < 3 or item.first + item.size > len(part.leaves) - 3]
+        fences = [item for item in edges if item.words().startswith("```") or item.text.startswith("```")]
+        talk = [item for item in edges if item.size <= 2 and lexicon.phrases("leaks", "chat").find(item.words()[:60])]
+        found = [*talk, *(fences if talk or part.document.format != "markdown" else ())]
+        if found:
+            found = sorted(dict.fromkeys(found), key=lambda item: item.first)
+            flag = flag_added(found, "chat", "damage")
+            flag.message = f"a model's reply was saved into the file: {clip(found[0].words() or found[0].text, 100)}"
+            account.flags.append(flag)
+            diff.close(found)
+
+
+def truncation(diff: Diff, account: Account) -> None:
+    """Content missing from the very end of a file, once no pattern has accounted for it."""
+    for run in runs(diff.lost):
+        last, gap = run[-1], gap_of(run[0])
+        content = [item for item in run if item.content]
+        if not content or not gap or any(leaf.content for leaf in last.part.leaves[last.first + last.size :][:50]):
+            continue
+        if any(leaf.content for leaf in gap.part.leaves[gap.first + 1 :][:50]) or content[0].role is Role.STYLE:
+            continue
+        cut = [edit for edit in diff.edits if edit.new is gap and edit.old.text.startswith(gap.text[:-1])]
+        if cut or (len(content) > 1 and not account.request.permits("remove", "shorten", "summarise", "restructure")):
+            flag = flag_lost(run, "truncated")
+            flag.message = f"the file ends early, {f'in “{clip(gap.text[-50:])}”, ' if cut else ''}without {flag.message}"
+            account.flags.append(flag)
+            diff.close([*run, *cut])
+
+
+def framing(diff: Diff, account: Account) -> None:
+    """Close changes to syntax and to derived values, unless nothing else could have caused them."""
+    edits = [edit for edit in diff.edits if edit.old.role in FRAMING and edit.new.role in FRAMING]
+    blank = [item for item in (*diff.lost, *diff.added) if not item.content and (item.children or not item.name or item.role in FRAMING)]
+    diff.close([*edits, *blank])
+    if len(edits) + len(blank) < len(diff.all_edits) + len(diff.all_lost) + len(diff.all_added):
+        return
+    if any(part.document.family == "office" for part in diff.news) or len(edits) + len(blank) > 3:
+        return
+    same_formats = {part.document.format for part in diff.olds} == {part.document.format for part in diff.news}
+    if same_formats and len(diff.olds) == len(diff.news):
+        account.flags += [flag_edit(edit, level="unexplained") for edit in edits if atoms(edit.was) != atoms(edit.now)]
+        written = [item for item in blank if atoms(item.text) and item.node.end > item.node.start]
+        account.flags += [flag_lost([item], level="unexplained") for item in written if item.part in diff.olds]

@@ -1,0 +1,282 @@
+"""Records that changed order, or moved from one record or section to another."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Any
+
+from tieout.checker.account import Account, Claim, Flag, Instance, listing, span_of
+from tieout.checker.diff import Diff, runs
+from tieout.checker.facts import facts
+from tieout.checker.items import Item, plural
+from tieout.checker.request import Request
+from tieout.checker.rules.splitting import sorter
+from tieout.checker.sequence import few, grouped, rising
+from tieout.checker.terms import terms
+from tieout.checker.tokens import day_of, simplified, sole_quantity
+from tieout.document import Role
+
+_SPELLINGS: tuple[Callable[[str], Any], ...] = (
+    str.casefold,
+    str,
+    lambda text: [(int(part), "") if part.isdecimal() else (-1, part) for part in re.findall(r"\d{1,18}|[^\W\d_]+", text.casefold())],
+    lambda text: re.sub(r"^\W*(the|an?) |\W", "", text.casefold()),
+    lambda text: text.casefold().split()[-1:],
+)
+_SAMPLE = 300
+
+
+@dataclass(frozen=True)
+class _Sorting:
+    text: str
+    strays: list[int]
+    asked: bool
+
+
+def find(diff: Diff, account: Account) -> None:
+    arrivals = _moved_between(diff, account)
+    shuffled: dict[tuple[str, str], list[list[Item]]] = {}
+    for holder in (item for part in diff.news for item in part.root.walk() if item.children):
+        if holder.mate and holder.mate.digest == holder.digest:
+            continue
+        items = [child for child in holder.children if child.mate and child.content and child not in arrivals]
+        items = [child for child in items if child.kind != "header" and child.role is not Role.STYLE]
+        if len(items) > 1 and (_displaced(items) or _interleaved(items)):
+            shuffled.setdefault((holder.kind, items[0].kind), []).append(items)
+    for lists in shuffled.values():
+        _judge(lists, account)
+
+
+def _old(item: Item) -> Item:
+    assert item.mate
+    return item.mate
+
+
+def _displaced(items: Sequence[Item]) -> list[Item]:
+    """The fewest items whose moving accounts for the new order."""
+    found = []
+    for group in grouped(items, lambda item: _old(item).part).values():
+        kept = set(rising([_old(item).first for item in group]))
+        found += [item for at, item in enumerate(group) if at not in kept]
+    return sorted(found, key=lambda item: item.first)
+
+
+def _interleaved(items: Sequence[Item]) -> bool:
+    sources = [_old(item).part for item in items if item.children or len(items) > 8]
+    return sum(a is not b for a, b in pairwise(sources)) > 2 * len(set(sources))
+
+
+def _judge(lists: list[list[Item]], account: Account) -> None:
+    request = account.request
+    asked = request.permits("reorder")
+    holder = lists[0][0].parent
+    assert holder
+    sortings: dict[str, Claim] = {}
+    for items in lists:
+        moved = _displaced(items)
+        blocks = runs(moved)
+        instances: list[Instance] = [(item.mate, item) for item in items]
+        if not holder.node.ordered and not holder.children[0].listed and len(lists) > 2:
+            claim = sortings.setdefault("", Claim("reordered", f"fields of each {holder.kind}", [], incidental=True))
+            claim.instances = [*claim.instances, (holder.mate, items[0].parent)] if len(claim.instances) < 2000 else claim.instances
+            continue
+        main = _main_kind(items)
+        sorting = _sorting(main, request) if asked or len(blocks) > 2 or _interleaved(items) else None
+        if sorting and (len(sorting.strays) < len(moved) or _interleaved(items) or not sorting.strays):
+            claim = sortings.setdefault(sorting.text, Claim("sorted", sorting.text, [], tied=asked or sorting.asked))
+            strays = [main[at] for at in sorting.strays]
+            claim.instances = [*claim.instances, *((item.mate, item) for item in main if item not in strays)]
+            claim.incidental = not holder.node.ordered or _interleaved(items)
+            claim.flags += [_flag_moved(run, f" is out of order {sorting.text}") for run in runs(strays)]
+        elif not moved:
+            continue
+        elif not holder.node.ordered:
+            account.claims.append(Claim("reordered", plural(len(moved), moved[0].kind), instances, incidental=True))
+        elif len(blocks) > 3 and (asked or request.permits("restructure") or items[0].part.document.family not in ("prose", "code")):
+            doubt = "whether the new order is the one asked for" if asked else ""
+            tied = asked or request.permits("restructure")
+            summary = f"{plural(len(main), main[0].kind)}, in no order that their values explain"
+            account.claims.append(Claim("reordered", summary, instances, tied=tied, doubt=doubt))
+        else:
+            _few_moves(blocks, items, account)
+    account.claims += sortings.values()
+
+
+def _main_kind(items: Sequence[Item]) -> list[Item]:
+    return max(grouped(items, lambda item: (item.kind, item.name if item.listed else "")).values(), key=lambda g: sum(i.size for i in g))
+
+
+def _few_moves(blocks: list[list[Item]], items: Sequence[Item], account: Account) -> None:
+    request = account.request
+    wanted = frozenset(term for clause in request.asks for term in clause.terms)
+
+    def named(block: Sequence[Item]) -> bool:
+        return any(wanted.intersection(terms(f"{item.name} {item.kind} {item.words()[:600]}")) for item in block)
+
+    free = request.permits("reorder", "restructure")
+    earlier = sum(len(claim.instances) for claim in account.claims if claim.kind in ("sorted", "split", "merged"))
+    for block in blocks:
+        around = [item for item in items if abs(item.index - block[0].index) <= len(block)]
+        inner = earlier > 3 and any(holder.mate for holder in block[0].ancestors())
+        if free and not inner and (named(block) or named(around) or len(blocks) == 1 and not earlier):
+            account.claims.append(Claim("moved", listing(block), [(item.mate, item) for item in block], tied=True))
+        else:
+            account.flags.append(_flag_moved(block, " moved", "unexplained"))
+
+
+def _flag_moved(block: Sequence[Item], note: str, level: Any = "damage", kind: str = "reordered") -> Flag:
+    olds = [_old(item) for item in block]
+    return Flag(kind, level, listing(block) + note, olds, block, span_of(olds), span_of(block))
+
+
+def _keys(texts: Sequence[str | None]) -> Iterator[list[Any]]:
+    """Ways to compare a field's values. None stands for a record that has no such value."""
+    values = [sole_quantity(text) if text else None for text in texts]
+    if 3 * sum(value is not None for value in values) >= 2 * sum(map(bool, texts)):
+        yield [value and value.value for value in values]
+        if any(value and value.other for value in values):
+            yield [value and (value.other or value.value) for value in values]
+        if any(value and value.unit == "date" for value in values):
+            yield [value and day_of(value.value).timetuple()[1:3] for value in values]
+        return
+    for spelling in _SPELLINGS:
+        yield [spelling(simplified(text)) if text else None for text in texts]
+
+
+def _strays(keys: Sequence[Any], descending: bool) -> list[int]:
+    present = [at for at, key in enumerate(keys) if key is not None]
+    present = present[::-1] if descending else present
+    kept = set(rising([keys[at] for at in present]))
+    return sorted(at for place, at in enumerate(present) if place not in kept)
+
+
+def _sorting(items: Sequence[Item], request: Request) -> _Sorting | None:
+    if len(items) < 3:
+        return None
+    rows = [facts(item) | ({"key": item.name} if item.name and not item.listed else {}) for item in items]
+    first = _best_key(rows, [range(len(rows))], request)
+    if first is None:
+        return _grouping(rows, request)
+    name, keys, strays, descending = first
+    text = f"by {name}" + ", descending" * descending
+    kept = [at for at in range(len(rows)) if at not in strays and keys[at] is not None]
+    ties = [group for group in grouped(kept, lambda at: str(keys[at])).values() if len(group) > 1]
+    # A stable sort leaves ties as they were. Only where it did not is there a second key to find.
+    if sum(len(_displaced([items[at] for at in group])) for group in ties) > 2:
+        second = _best_key([{k: v for k, v in row.items() if k != name} for row in rows], ties, request)
+        if second and (request.names(second[0]) or not second[2]):
+            text += f", then {second[0]}" + ", descending" * second[3]
+            strays = sorted([*strays, *second[2]])
+    # What stood at either end and stayed there, such as a title or a total, was not part of the sort.
+    old_order = sorted(range(len(items)), key=lambda at: _old(items[at]).first)
+    for step, start in ((1, 0), (-1, len(items) - 1)):
+        while 0 <= start < len(items) and old_order[start] == start:
+            strays = [at for at in strays if at != start]
+            start += step
+    return _Sorting(text, strays, request.names(name))
+
+
+def _best_key(
+    rows: Sequence[dict[str, str]], groups: Sequence[Sequence[int]], request: Request
+) -> tuple[str, list[Any], list[int], bool] | None:
+    best, least = None, 1e9
+    size = sum(map(len, groups))
+    for name in dict.fromkeys(name for row in rows[:_SAMPLE] for name in row):
+        texts = [row.get(name) for row in rows]
+        if size > _SAMPLE and len(groups) == 1 and not _promising(texts[:: len(texts) // _SAMPLE]):
+            continue
+        for keys in _keys(texts):
+            # Each step between distinct values is evidence; a field with one value is in order trivially.
+            for descending in (False, True):
+                strays = [group[at] for group in groups for at in _strays([keys[at] for at in group], descending)]
+                usual = sum(
+                    max(map(len, grouped((at for at in group if keys[at] is not None), lambda at, keys=keys: str(keys[at])).values()), default=0)  # type: ignore[misc]
+                    for group in groups
+                )
+                present = sum(keys[at] is not None for group in groups for at in group)
+                evidence = present - usual - len(strays)
+                named = request.names(name)
+                if 2 * present < size or evidence < (2 if not strays else 3 if named else 6) or not few(len(strays), evidence):
+                    continue
+                cost = len(strays) - 1.2 * named + 0.1 * ("," in name) + 0.3 * (size - present) / size - evidence / size
+                if cost < least:
+                    best, least = (name, keys, strays, descending), cost
+    return best
+
+
+def _promising(texts: Sequence[str | None]) -> bool:
+    return any(5 * len(_strays(keys, way)) < len(texts) for keys in _keys(texts) for way in (False, True))
+
+
+def _grouping(rows: Sequence[dict[str, str]], request: Request) -> _Sorting | None:
+    """Equal values stand together, though in no order of their own."""
+    for name in sorted(rows[len(rows) // 2], key=lambda name: not request.names(name)):
+        values = [row.get(name, "") for row in rows]
+        groups = grouped(range(len(values)), values.__getitem__)
+        if not 1 < len(groups) <= len(values) / 2.5:
+            continue
+        strays = _strays([groups[value][len(groups[value]) // 2] for value in values], False)
+        if 8 * len(strays) <= len(values) - max(map(len, groups.values())) - len(groups) + 3 * request.names(name):
+            return _Sorting(f"into groups by {name}", strays, request.names(name))
+    return None
+
+
+def _moved_between(diff: Diff, account: Account) -> set[Item]:
+    """Judge what now has another parent. Returns those that were judged."""
+    leaves = [leaf for leaf in diff.new_leaves if leaf.mate and leaf.content]
+    if not any(_reparented(item) for leaf in leaves for item in (leaf, *leaf.ancestors())):
+        return set()
+    out_of_order = {leaf for group in grouped(leaves, lambda leaf: leaf.part).values() for leaf in _displaced(group)}
+    moved = []
+    for item in (item for part in diff.news for item in part.root.walk() if item.content and _reparented(item)):
+        # In running text a record is only a blank line or a heading away from its neighbour.
+        loose = item.part.document.family == "prose" or item.role is Role.COMMENT
+        if not loose or any(leaf in out_of_order for leaf in item.leaves):
+            moved.append(item)
+    blocks = runs(moved)
+    request = account.request
+    wrapped = [block for block in blocks if _rewrapped(block[0])]
+    if len(blocks) - len(wrapped) > 2 or (wrapped and (request.permits("restructure", "reorder", "add") or len(wrapped) > 2)):
+        group = blocks if len(blocks) - len(wrapped) > 2 else wrapped
+        items = [item for block in group for item in block]
+        tied = request.permits("restructure", "reorder", "add")
+        summary = f"{plural(len(items), items[0].kind)}, to other places in the structure"
+        claim = Claim("regrouped", summary, [(item.mate, item) for item in items], tied=tied, flags=_misgrouped(items))
+        claim.doubt = "whether each record that moved is under the right heading or parent"
+        account.claims.append(claim)
+        blocks = [block for block in blocks if block not in group]
+    wanted = request.terms
+    for block in blocks:
+        words = set(terms(" ".join(f"{item.name} {item.words()[:600]}" for item in block)))
+        settled = any(claim.kind in ("sorted", "split") for claim in account.claims)
+        if request.permits("reorder", "restructure") and wanted & words and not settled:
+            account.claims.append(Claim("moved", listing(block), [(item.mate, item) for item in block], tied=True))
+        else:
+            source, target = _old(block[0]).parent, block[0].parent
+            names = [f"“{h.label(30)}”" if h and h.parent else "the top level" for h in (source, target)]
+            flag = _flag_moved(block, f" moved from {names[0]} to {names[1]}", "unexplained", "misfiled")
+            flag.was, flag.now = names
+            account.flags.append(flag)
+    return set(moved)
+
+
+def _reparented(item: Item) -> bool:
+    old = item.mate
+    if not old or not old.parent or not item.parent or old.parent.mate is item.parent:
+        return False
+    # Moving to the same place in another file is a split or a merge.
+    paths = [[(holder.kind, holder.name) for holder in side.ancestors()] for side in (old, item)]
+    across = old.part.root.mate is not item.part.root
+    return not (across and (paths[0] == paths[1] or not paths[1]) and not (item.parent.listed and old.parent.mate and item.parent.mate))
+
+
+def _rewrapped(item: Item) -> bool:
+    """Whether its old parent is gone or its new parent is new."""
+    parents = (item.parent, _old(item).parent)
+    return any(parent and parent.parent and not parent.mate for parent in parents)
+
+
+def _misgrouped(items: Sequence[Item]) -> list[Flag]:
+    found = sorter(items, [item.parent.label(30) if item.parent else "" for item in items], Request())
+    return [_flag_moved([item], f" belongs under “{home}”", kind="misfiled") for item, home in found[1]] if found else []

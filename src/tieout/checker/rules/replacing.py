@@ -1,0 +1,142 @@
+"""The same words replaced, put in or taken out, in several places."""
+
+import re
+from collections.abc import Sequence
+
+from tieout.checker.account import Account, Claim, Flag, flag_edit, pairs_of
+from tieout.checker.diff import Diff, Edit, stretch
+from tieout.checker.items import FRAMING
+from tieout.checker.request import Request
+from tieout.checker.sequence import few, grouped
+from tieout.checker.sites import Site, by_condition, flag_skipped, protected, site_of, skipped, untouched
+from tieout.checker.tokens import clip, has_cjk, is_word, quantity, simplified, stem, tokens
+
+_PIECE = re.compile(r"[A-Z]+(?![a-z])|[^\W\d_][^\W\dA-Z_]*|\d+|['’]s|.", re.DOTALL)
+
+
+def core(edit: Edit) -> tuple[str, str]:
+    """What an edit replaces, without the parts of a word that stay: "tri_succ" → "triangular_succ" replaces "tri"."""
+    was, now = edit.was, edit.now
+    if not (was and now) or has_cjk(was + now) or quantity(was) or not re.search(r"[^\W\d]", was):
+        return was.casefold(), now.casefold()
+    old, new = ([piece.casefold() for piece in _PIECE.findall(text)] for text in (was, now))
+    while min(len(old), len(new)) > 1 and old[0] == new[0]:
+        old, new = old[1:], new[1:]
+    while min(len(old), len(new)) > 1 and old[-1] == new[-1]:
+        old, new = old[:-1], new[:-1]
+    left, right = "".join(old), "".join(new)
+    return (left, right) if left != right else (was, now)
+
+
+def find(diff: Diff, account: Account) -> None:
+    request = account.request
+    groups = grouped((edit for edit in diff.edits if edit.old.role not in FRAMING), core)
+    for (was, now), edits in sorted(groups.items(), key=lambda entry: -len(entry[1])):
+        plural = groups.get((f"{was}s", f"{now}s"), [])
+        still_open = set(diff.edits) if len(edits) + len(plural) > 1 else set()
+        edits = [edit for edit in (*edits, *plural) if edit in still_open]
+        if _is_pattern(was, now, edits, request):
+            account.claims.append(_claim(was, now, edits, diff, request))
+        if len(account.claims) > 400:
+            return
+
+
+def _is_pattern(was: str, now: str, edits: Sequence[Edit], request: Request) -> bool:
+    if len(edits) < 2:
+        return False
+    if not request:
+        return len(edits) >= 3
+    figure = bool(quantity(was) or quantity(now))
+    if request.mentions(now) == 1 and not request.permits("everywhere") and len(edits) < 4:
+        return not figure and request.mentions(was) == 1  # otherwise each place must earn its own tie to the request
+    return len(edits) >= 3 or (request.mentions(now) == 1 and request.mentions(was) == 1)
+
+
+def _claim(was: str, now: str, edits: list[Edit], diff: Diff, request: Request) -> Claim:
+    done = [site_of(edit) for edit in edits if not edit.in_name]
+    tied = max(request.mentions(was), request.mentions(now)) > 0.6
+    diff.close(edits)
+    flags: list[Flag] = []
+    if not was:
+        flags = _not_inserted(edits, diff, request) if tied or not request or len(edits) > 5 else []
+        return Claim("inserted", f"“{clip(edits[0].now)}”", pairs_of(edits), flags, tied)
+    model = min(edits, key=lambda edit: len(edit.was))
+    left = _occurrences(was, edits, diff)
+    missed = skipped(done, left, request)
+    if not missed and tied and now and not quantity(was) and request.permits("everywhere") and len(left) <= 1:
+        missed = [site for site in left if not protected(site.leaf, done, request)]
+    elif not missed and tied and now and few(len(left), len(done)):
+        fields = {(site.leaf.field, site.leaf.role) for site in done}
+        missed = [site for site in left if len(fields) > 1 and not protected(site.leaf, done, request)]
+    if any(map(is_word, model.gone)) or len(edits) > 5:
+        flags = [flag_skipped(site, now and model.now, len(model.gone)) for site in missed if not _excepted(site, was, request)]
+    if not now:
+        return Claim("removed", f"“{clip(model.was)}”", pairs_of(edits), flags, tied, lossy=any(map(is_word, model.gone)))
+    wrong = [edit for edit in diff.edits if core(edit)[0] == was and request.mentions(edit.now) < 1]
+    if wrong and few(len(wrong), len(edits)) and len(edits) >= 4 * len(wrong):
+        flags += [flag_edit(edit, expected=model.now) for edit in wrong]
+        diff.close(wrong)
+    names = (model.was, model.now) if len(model.was) <= len(was) else (was, now)
+    kind = "replaced" if quantity(was) or not any(map(is_word, model.gone)) else "renamed"
+    return Claim(kind, f"{clip(names[0], 40)} → {clip(names[1], 40)}", pairs_of(edits), flags, tied)
+
+
+def _occurrences(was: str, edits: Sequence[Edit], diff: Diff) -> list[Site]:
+    """Where the old words still stand, spelled as they were in some place that changed."""
+    forms = list(dict.fromkeys(edit.gone for edit in edits))
+    inside = any(len(edit.was) > len(was) + 2 and len(edit.gone) == 1 for edit in edits)
+    spellings = {piece for edit in edits for piece in _PIECE.findall(edit.was) if piece.casefold() == was}
+    starts = {form[0] for form in forms}
+
+    def holds(token: str) -> bool:
+        if token in starts or token.removesuffix("'s").removesuffix("’s") in starts:
+            return True
+        return inside and was in token.casefold() and not spellings.isdisjoint(_PIECE.findall(token))
+
+    found = [
+        site
+        for site in untouched(diff, holds)
+        if site.token not in starts or any(tokens(site.leaf.text)[site.at : site.at + len(form)] == form for form in forms)
+    ]
+    # Where every change had the same neighbour, as 甲 in 甲方 or "v1" in "api/v1", the neighbour is part of what was replaced.
+    for step in (-1, 1):
+        beside = {_neighbour(site_of(edit), step if step < 0 else len(edit.gone)) for edit in edits if not edit.in_name}
+        if len(beside) == 1 and (has_cjk(was) or len(was) < 3 or len(edits) > 2) and is_word(min(beside) or " "):
+            found = [site for site in found if _neighbour(site, step if step < 0 else len(forms[0])) in beside]
+    return found
+
+
+def _neighbour(site: Site, step: int) -> str:
+    return "".join(tokens(site.leaf.text)[site.at + step : site.at + step + 1]) if site.at + step >= 0 else ""
+
+
+def _excepted(site: Site, was: str, request: Request) -> bool:
+    """Whether the request names the longer phrase that this occurrence is part of: it then says to leave it."""
+    width = len(tokens(was))
+    text = request.text.casefold()
+    for start, end in ((site.at - 1, site.at + width), (site.at, site.at + width + 1)):
+        phrase = simplified(stretch(site.leaf.text, max(0, start), end)).casefold()
+        words = [stem(token) for token in tokens(phrase) if is_word(token)]
+        if len(words) > width and any(phrase in clause.text.casefold() for clause in request.limits) and phrase in text:
+            return True
+    return False
+
+
+def _not_inserted(edits: Sequence[Edit], diff: Diff, request: Request) -> list[Flag]:
+    first = edits[0]
+    neighbours = {_neighbour(site_of(edit), -1) for edit in edits}
+    changed = {edit.old for edit in edits}
+    places = {(leaf.field, leaf.role, leaf.kind) for leaf in changed}
+    peers = [
+        Site(leaf, 0)
+        for leaf in diff.old_leaves
+        if leaf.mate
+        and leaf not in changed
+        and leaf.content
+        and (leaf.field, leaf.role, leaf.kind) in places
+        and first.now not in leaf.mate.text
+        and (len(neighbours) > 1 or neighbours <= {"", *tokens(leaf.text)})
+    ]
+    done = [Site(leaf, 0) for leaf in dict.fromkeys(edit.old for edit in edits)]
+    missed = [site for site in by_condition(done, peers, request) or [] if not protected(site.leaf, done, request)]
+    return [flag_skipped(site, f"“{clip(first.now, 30)}” in it", 6) for site in missed]

@@ -1,0 +1,195 @@
+"""Values that mean the same and are written another way: date formats, number formats, case, Chinese script."""
+
+import re
+from collections.abc import Sequence
+
+from tieout.checker.account import Account, Claim, Flag, fields_of, flag_edit, flag_value, pairs_of, subject
+from tieout.checker.diff import Diff, Edit
+from tieout.checker.items import FRAMING, Item
+from tieout.checker.sequence import commonest, few, grouped
+from tieout.checker.sites import Site, flag_skipped, site_of, skipped, untouched
+from tieout.checker.terms import spelled_numbers
+from tieout.checker.tokens import (
+    atoms,
+    clip,
+    has_cjk,
+    is_word,
+    parts,
+    quantity,
+    shape,
+    shown,
+    simplified,
+    sole_quantity,
+    tokens,
+)
+from tieout.document import Role
+
+
+def find(diff: Diff, account: Account) -> None:
+    _script(diff, account)
+    _quantities(diff, account)
+    _whole_values(diff, account)
+    _identifiers(diff, account)
+
+
+def _script(diff: Diff, account: Account) -> None:
+    edits = [edit for edit in diff.edits if has_cjk(edit.was) and has_cjk(edit.now)]
+    converted = [edit for edit in edits if simplified(edit.was) == simplified(edit.now)]
+    if len(converted) < 4 or 2 * len(converted) < len(edits):
+        return
+    table = {a: b for edit in converted for a, b in zip(edit.was, edit.now, strict=False) if a != b}
+    to_simplified = sum(edit.now == simplified(edit.now) for edit in converted) * 2 > len(converted)
+    # A few characters rightly stay in some words and change in others, so one left alone proves nothing.
+    left = grouped(untouched(diff, table.__contains__), lambda site: site.leaf)
+    flags = [
+        flag_skipped(sites[0], table[sites[0].token])
+        for leaf, sites in left.items()
+        if leaf.role is not Role.CODE and (to_simplified or len(sites) > 2 or leaf not in diff.touched)
+    ]
+    flags = flags if len(flags) <= max(1, len({edit.old for edit in converted}) // 3) else []
+    summary = "traditional Chinese → simplified" if to_simplified else "simplified Chinese → traditional"
+    account.claims.append(Claim("respelled", summary, pairs_of(converted), flags, tied=True))
+    diff.close(converted)
+
+
+def _readings(text: str) -> tuple[float | None, float | None]:
+    """What a text amounts to, day first and month first."""
+    value = sole_quantity(text) if all(quantity(token) or not is_word(token) for token in tokens(text)) else None
+    if value and value.unit == "number" and re.fullmatch(r"(19|20)\d{6}", text):
+        value = quantity(f"{text[:4]}-{text[4:6]}-{text[6:]}") or value
+    if value:
+        return value.value, value.other or value.value
+    words = spelled_numbers(text)
+    return (words[0][0], words[0][0]) if len(words) == 1 and words[0][1] == text else (None, None)
+
+
+def _quantities(diff: Diff, account: Account) -> None:
+    open_edits = [edit for edit in diff.edits if not edit.in_name and edit.old.role not in FRAMING and len(edit.gone) < 6]
+    readings = {edit: (_readings(edit.was), _readings(edit.now)) for edit in open_edits}
+    edits = [edit for edit, (old, new) in readings.items() if old[0] is not None and new[0] is not None]
+
+    def kind(edit: Edit) -> str:
+        value = sole_quantity(edit.was) or sole_quantity(edit.now)
+        return value.unit if value else "number"
+
+    for unit, group in grouped(edits, kind).items():
+        orders = [(a, b) for a in (0, 1) for b in (0, 1)]
+        a, b = max(orders, key=lambda o: sum(readings[e][0][o[0]] == readings[e][1][o[1]] for e in group))
+        same = [edit for edit in group if readings[edit][0][a] == readings[edit][1][b]]
+        stripped = [edit for edit in same if re.fullmatch(r"0\d+", edit.was) and edit.now == edit.was.lstrip("0")]
+        same = [edit for edit in same if edit not in set(stripped)] if stripped else same
+        for edits_alike, lossy in ((stripped, True), (same, False)):
+            if len(edits_alike) < 2 + (2 * len(edits_alike) < len(group)):
+                continue
+            fields = {edit.old.field for edit in edits_alike}
+            old_shapes = {shape(edit.was) for edit in edits_alike} - {shape(edit.now) for edit in edits_alike}
+            done = set(edits_alike)
+            wrong = [e for e in group if e not in done and e.old.field in fields and shape(e.was) in old_shapes]
+            wrong = [edit for edit in wrong if shape(edit.was) != shape(edit.now)]
+            wrong = wrong if few(len(wrong), len(edits_alike)) else []
+            flags = [flag_edit(edit, expected=_same_as(edit, readings[edit][0][a])) for edit in wrong]
+            if unit != "number":
+                left = untouched(diff, lambda token, shapes=old_shapes: shape(token) in shapes and quantity(token), fields)  # type: ignore[misc]
+                flags += [flag_skipped(s, None) for s in skipped([*map(site_of, edits_alike)], left, account.request)]
+            name, first = fields_of((edit.old for edit in edits_alike), f"{unit}s"), edits_alike[0]
+            summary = f"{name}, {'without leading zeros' if lossy else 'as'}: {first.was} → {first.now}".replace(", as:", " as in")
+            tied = account.request.names(name) and not lossy
+            account.claims.append(Claim("respelled", summary, pairs_of(edits_alike), flags, tied, lossy, incidental=not lossy))
+            diff.close([*edits_alike, *wrong])
+
+
+def _same_as(edit: Edit, reading: float | None) -> str:
+    value = sole_quantity(edit.was)
+    return shown(value._replace(value=reading)) if value and reading is not None else edit.was
+
+
+def _letters(text: str) -> str:
+    return "".join(char for char in simplified(text).casefold() if char.isalnum())
+
+
+def _restyled(old: str, new: str) -> bool:
+    """Whether two values hold the same letters and digits, or the same words in another order."""
+    first, second = sole_quantity(old), sole_quantity(new)
+    if first and second:
+        return first.value == second.value
+    if len(atoms(old)) > 1 and sorted(atoms(old)) == sorted(atoms(new)):
+        return True
+    return bool(_letters(old)) and _letters(old) == _letters(new)
+
+
+def _whole_values(diff: Diff, account: Account) -> None:
+    """A field whose values were restyled: phone numbers, "Last, First", capitals, currency signs."""
+    by_leaf = grouped((edit for edit in diff.edits if not edit.in_name), lambda edit: edit.old)
+    fields = grouped(
+        (leaf for leaf in by_leaf if leaf.role in (Role.DATA, Role.HEADER) and (leaf.field or leaf.role is Role.HEADER)),
+        lambda leaf: leaf.field,
+    )
+    for name, leaves in fields.items():
+        same = [leaf for leaf in leaves if _restyled(leaf.text, _mate(leaf).text)]
+        if len({leaf.text for leaf in same}) < 3 or 3 * len(same) < 2 * len(leaves):
+            continue
+        done = set(same)
+        old_shapes = {shape(leaf.text) for leaf in same} - {shape(_mate(leaf).text) for leaf in same}
+        new_shapes = {shape(_mate(leaf).text) for leaf in same}
+        left = [
+            Site(leaf, 0)
+            for leaf in diff.old_leaves
+            if leaf.field == name and leaf.mate and leaf.mate.text == leaf.text and shape(leaf.text) in old_shapes
+        ]
+        flags = [flag_skipped(site, None) for site in skipped([Site(leaf, 0) for leaf in same], left, account.request)]
+        wrong = [leaf for leaf in leaves if leaf not in done and shape(_mate(leaf).text) in new_shapes]
+        wrong = wrong if few(len(wrong), len(same)) else []
+        flags += [_flag_whole(leaf) for leaf in wrong]
+        summary = f"{name or 'headings'} as in {clip(same[0].text, 30)} → {clip(_mate(same[0]).text, 30)}"
+        tied = account.request.names(name)
+        account.claims.append(Claim("respelled", summary, [(leaf, leaf.mate) for leaf in same], flags, tied))
+        diff.close(edit for leaf in (*same, *wrong) for edit in by_leaf[leaf])
+
+
+def _mate(leaf: Item) -> Item:
+    assert leaf.mate
+    return leaf.mate
+
+
+def _flag_whole(leaf: Item) -> Flag:
+    return flag_value("changed", f"{subject(leaf)}{clip(leaf.text)} → {clip(_mate(leaf).text)}", leaf, leaf.mate)
+
+
+def _style(word: str) -> str:
+    joint = "snake" if "_" in word.strip("_") else "camel" if re.search("[a-z][A-Z]", word) else "word"
+    return f"{joint} {'upper' if word.isupper() else 'capital' if word[:1].isupper() else 'lower'}"
+
+
+def _identifiers(diff: Diff, account: Account) -> None:
+    """Words whose case or joints changed: camelCase to snake_case, capitals to plain."""
+    same = [
+        edit
+        for edit in diff.edits
+        if edit.old.role not in FRAMING
+        and any(char.isalpha() for char in edit.was)
+        and _letters(edit.was) == _letters(edit.now)
+        and re.sub(r"[\w\s-]", "", edit.was) == re.sub(r"[\w\s-]", "", edit.now)
+    ]
+    if len({edit.was for edit in same}) < 3:
+        return
+    words = {token: _swap(token, edit) for edit in same for token in edit.gone if is_word(token) and token not in edit.came}
+    styles = {_style(word) for word in words if len(parts(word)) > 1} - {_style(edit.now) for edit in same}
+    done = [site_of(edit) for edit in same if not edit.in_name]
+    left = untouched(diff, lambda token: token in words or (token[0].isalpha() and _style(token) in styles))
+    known = [site for site in left if site.token in words]
+    missed = skipped(done, left, account.request) or skipped(done, known, account.request)
+    flags = [flag_skipped(site, words.get(site.token)) for site in missed]
+    wrong = [edit for edit in diff.edits if edit.was in words and edit not in set(same)]
+    flags += [flag_edit(edit, expected=words[edit.was]) for edit in wrong]
+    was, now = commonest((edit.was, edit.now) for edit in same)[0]
+    summary = f"{fields_of((edit.old for edit in same if not edit.in_name), 'names')} as in {clip(was, 30)} → {clip(now, 30)}"
+    account.claims.append(Claim("respelled", summary, pairs_of(same), flags, _names_any(same, account)))
+    diff.close([*same, *wrong])
+
+
+def _swap(token: str, edit: Edit) -> str | None:
+    return edit.now if len(edit.gone) == 1 else next((new for new in edit.came if _letters(new) == _letters(token)), None)
+
+
+def _names_any(edits: Sequence[Edit], account: Account) -> bool:
+    return any(account.request.names(edit.old.field) or account.request.mentions(edit.now) == 1 for edit in edits[:200])

@@ -1,0 +1,142 @@
+"""Records dealt out over several files or sheets, or gathered into one."""
+
+import math
+import re
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+
+from tieout.checker.account import Account, Claim, Flag, listing, names_of
+from tieout.checker.conditions import learn
+from tieout.checker.diff import Diff
+from tieout.checker.facts import facts, inherited
+from tieout.checker.items import Item, Part
+from tieout.checker.request import Request
+from tieout.checker.sequence import commonest, few, grouped
+from tieout.checker.terms import terms
+from tieout.checker.tokens import day_of, sole_quantity
+
+Strays = list[tuple[Item, str]]
+
+
+def find(diff: Diff, account: Account) -> None:
+    request = account.request
+    for part in diff.olds:
+        records = [record for record in _movers(part) if record.mate]
+        targets = grouped(records, _home)
+        if len(targets) < 2:
+            continue
+        homes = [_home(record).name for record in records]
+        names = names_of([target.name for target in targets])
+        claim = Claim("split", f"into {names}", [(record, record.mate) for record in records])
+        claim.tied = request.permits("restructure", "reorder") or any(request.names(home) for home in set(homes))
+        pieces = 1 + sum(a != b for a, b in pairwise(homes))
+        found = sorter(records, homes, request)
+        if found and (pieces > len(targets) + 1 or found[0].startswith("by") and len(records) > 3 * len(targets)):
+            claim.summary, strays = found
+            claim.flags = [_flag(record, home) for record, home in strays]
+            claim.instances = [pair for pair in claim.instances if pair[0] not in dict(strays)]
+        elif pieces > len(targets) + 1:
+            claim.doubt = "whether each record went to the right file"
+        account.claims.append(claim)
+    for part in diff.news:
+        records = [record for record in _movers(part) if record.mate]
+        sources = grouped(records, _home)
+        if len(sources) > 1:
+            summary = f"{names_of([source.name for source in sources])} into {part.name}"
+            account.claims.append(Claim("merged", summary, [(record.mate, record) for record in records], incidental=True))
+
+
+def _home(record: Item) -> Part:
+    assert record.mate
+    return record.mate.part
+
+
+def _movers(part: Part) -> list[Item]:
+    """The largest pieces of a part that each went to one place."""
+    found: list[Item] = []
+
+    def visit(holder: Item) -> None:
+        for child in holder.children:
+            homes = {leaf.mate.part for leaf in child.leaves if leaf.mate and leaf.content}
+            if child.mate and len(homes) == 1 and (child.size < 0.6 * part.root.size or not child.children):
+                if child.kind != "header":
+                    found.append(child)
+            elif homes:
+                visit(child)
+
+    visit(part.root)
+    return found
+
+
+def _flag(record: Item, home: str) -> Flag:
+    assert record.mate
+    note = f" belongs in {home}" if home else f" does not belong in {record.mate.part.name}"
+    return Flag("misfiled", "damage", listing([record]) + note, [record], [record.mate], record.locate(), record.mate.locate())
+
+
+def _keys(record: Item, named: frozenset[str]) -> Iterator[tuple[str, str]]:
+    for name, text in (inherited(record) | facts(record)).items():
+        yield name, text
+        value = sole_quantity(text)
+        if value and value.unit == "date":
+            day = day_of(value.value)
+            yield from ((f"year of {name}", str(day.year)), (f"month of {name}", f"{day:%Y-%m}"), (f"day of {name}", str(day)))
+            yield f"quarter of {name}", f"{day.year} {(day.month - 1) // 3}"
+        elif not value and "," not in name:
+            yield f"first letter of {name}", text[:1].casefold()
+            for depth in (1, 2, 3):
+                yield f"start of {name}{' ' * depth}", " ".join(re.split(r"[:/\-_ .]", text)[:depth])
+    yield "the name that each holds", " ".join(sorted(named.intersection(terms(record.words()[:3000]))))
+
+
+def sorter(records: Sequence[Item], homes: Sequence[str], request: Request) -> tuple[str, Strays] | None:
+    """What decides each record's home, and the records that are not in theirs, each with the right one."""
+    size, places = len(records), list(dict.fromkeys(homes))
+    if size < 6 or len(places) < 2:
+        return None
+    words = [set(terms(home.rpartition(".")[0] or home)) for home in places]
+    named = frozenset(set().union(*words) - set.intersection(*words))
+    columns: dict[str, dict[int, str]] = {}
+    for at, record in enumerate(records):
+        for name, value in _keys(record, named):
+            columns.setdefault(name, {})[at] = value
+    # Bits, as for conditions: to state each value's home and list the strays, against listing every record's home.
+    plain = -sum(len(group) * math.log2(len(group) / size) for group in grouped(homes, str).values())
+    best: tuple[str, Strays] | None = None
+    least = plain - 6
+    for name, column in columns.items():
+        if 2 * len(column) < size:
+            continue
+        strays: Strays = []
+        bits = 0.0 if request.names(name) else 3.0
+        for value, members in grouped(range(size), column.get).items():
+            kinds = [at for at in members if value is not None or records[at].kind == records[min(column)].kind]
+            home, count = commonest(homes[at] for at in members)
+            spelled = value is not None and bool(named.intersection(terms(value)).intersection(terms(home)))
+            bits += 0.3 if spelled else math.log2(len(places)) + 0.5
+            strays += [(records[at], home if count > 1 else "") for at in kinds if homes[at] != home]
+            bits += (len(members) - len(kinds)) * 0.5
+        bits += len(strays) * (math.log2(size) + 1)
+        if bits < least and few(len(strays), size - commonest(homes)[1]):
+            best, least = (f"by {name.strip()}", strays), bits
+    if (best is None or best[1]) and len(places) <= 4:
+        return _by_conditions(records, homes, places, request, best)
+    return best
+
+
+def _by_conditions(
+    records: Sequence[Item], homes: Sequence[str], places: Sequence[str], request: Request, rival: tuple[str, Strays] | None
+) -> tuple[str, Strays] | None:
+    """Each file but one takes the records that meet a condition."""
+    found = []
+    for place in places:
+        chosen = [record for record, home in zip(records, homes, strict=True) if home == place]
+        rest = [record for record, home in zip(records, homes, strict=True) if home != place]
+        if condition := learn(chosen, rest, Request(f"{request.text} {place}")):
+            strays = [(r, place) for r in condition.wrongly_left] + [(r, "") for r in condition.wrongly_chosen]
+            found.append((not condition.asked, len(strays), f"{place} where {condition.text}", strays))
+    found = sorted(found, key=lambda entry: entry[:2])[: len(places) - 1]
+    strays = list(dict(stray for entry in found for stray in entry[3]).items())
+    if len(found) < len(places) - 1 or (rival and (len(strays) >= len(rival[1]) or any(entry[0] for entry in found))):
+        return rival
+    return "; ".join(entry[2] for entry in found), strays

@@ -1,0 +1,138 @@
+"""Where a pattern should have applied. Its reach is learnt from where it did; what it left there, it skipped."""
+
+from collections import Counter
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from typing import NamedTuple
+
+from tieout.checker.account import Flag, subject
+from tieout.checker.conditions import learn
+from tieout.checker.diff import Diff, Edit, offset_of, stretch
+from tieout.checker.items import FRAMING, Item
+from tieout.checker.request import Request
+from tieout.checker.sequence import few, grouped
+from tieout.checker.terms import terms
+from tieout.checker.tokens import clip, quantity, shape, tokens
+
+_MOST_RECORDS = 20_000  # a condition is sought among no more records than this
+
+
+class Site(NamedTuple):
+    leaf: Item
+    at: int
+
+    @property
+    def token(self) -> str:
+        return "".join(tokens(self.leaf.text)[self.at : self.at + 1])
+
+
+def site_of(edit: Edit) -> Site:
+    return Site(edit.old, edit.hunk[0])
+
+
+def untouched(diff: Diff, wanted: Callable[[str], object], fields: Iterable[str] | None = None) -> list[Site]:
+    """The tokens that are `wanted` and that the edit left as they were."""
+    names = None if fields is None else set(fields)
+    return [
+        Site(leaf, at)
+        for leaf in diff.old_leaves
+        if leaf.mate and leaf.role not in FRAMING and leaf not in diff.settled and (names is None or leaf.field in names)
+        for at, token in enumerate(tokens(leaf.text))
+        if wanted(token) and at not in diff.touched.get(leaf, ())
+    ]
+
+
+def _traits(site: Site) -> list[Hashable]:
+    """What a token has in common with others that play its part."""
+    words, at = tokens(site.leaf.text), site.at
+    if len(words) <= 1:
+        return [("whole",)]
+
+    def blank(token: str) -> str:
+        return "9" if quantity(token) else token.casefold()
+
+    before, after = blank(words[at - 1]) if at else "", blank(words[at + 1]) if at + 1 < len(words) else ""
+    traits: list[Hashable] = [("before", before), ("after", after), ("between", before, after)]
+    if site.token[:1].isalpha():
+        traits.append(("begins", "".join(c for c in site.token if not c.isdigit())[:12]))
+    if len(words) < 60:
+        ordinal, rest = (sum(quantity(word) is not None for word in side) for side in (words[:at], words[at + 1 :]))
+        traits += [("nth", ordinal, rest), ("nth after", blank(words[0]), ordinal), ("in", len(words), at)]
+    return [*traits, ("shape", shape(site.token))]
+
+
+def skipped(done: Sequence[Site], undone: Sequence[Site], request: Request) -> list[Site]:
+    """Those of the `undone` sites that belong with the `done` ones."""
+
+    def place(site: Site) -> Hashable:
+        leaf = site.leaf
+        return leaf.field, leaf.role, leaf.parent.name if leaf.name and leaf.parent else ""
+
+    others = grouped(undone, place)
+    found: list[Site] = []
+    for key, mine in grouped(done, place).items():
+        if key in others:
+            found += _within_field(mine, others[key], request)
+    return [site for site in dict.fromkeys(found) if not protected(site.leaf, done, request)]
+
+
+def _within_field(done: Sequence[Site], undone: Sequence[Site], request: Request) -> list[Site]:
+    traits = {site: _traits(site) for site in (*done, *undone)}
+    counts = Counter(trait for site in done for trait in traits[site])
+    shared = [trait for trait, count in counts.items() if count == len(done) and trait[0] != "shape"]  # type: ignore[index]
+    peers = [site for site in undone if all(trait in traits[site] for trait in shared)]
+    if not peers:
+        return []
+    verdict = by_condition(done, peers, request)
+    if verdict is not None:
+        return verdict
+    # No one class holds them all, so cover them with several.
+    against = Counter(trait for site in undone for trait in traits[site])
+    found, open_sites = [], list(done)
+    for _ in range(12):
+        gains = Counter(trait for site in open_sites for trait in traits[site])
+        usable = [trait for trait in gains if counts[trait] >= 3 and few(against[trait], counts[trait])]
+        if not usable:
+            break
+        best = max(usable, key=lambda trait: gains[trait] - 1.5 * against[trait])
+        members = [site for site in done if best in traits[site]]
+        found += by_condition(members, [site for site in undone if best in traits[site]], request) or []
+        open_sites = [site for site in open_sites if best not in traits[site]]
+    return found
+
+
+def by_condition(done: Sequence[Site], peers: Sequence[Site], request: Request) -> list[Site] | None:
+    """The peers that were skipped, or None where nothing tells why some changed and others did not."""
+    chosen = dict.fromkeys(site.leaf.record for site in done)
+    left = dict.fromkeys(site.leaf.record for site in peers if site.leaf.record not in chosen)
+    rare = few(len(peers), len(done)) or few(len({site.leaf for site in peers}), len(chosen))
+    condition = None
+    if left and len(chosen) + len(left) <= _MOST_RECORDS and (request or len(left) > 2):
+        condition = learn(list(chosen), list(left), request)
+    if condition and (condition.asked or not rare or len(left) > 2):
+        wrong = set(condition.wrongly_left)
+        inside = [site for site in peers if site.leaf.record in chosen]
+        return [site for site in peers if site.leaf.record in wrong] + (inside if few(len(inside), len(done)) else [])
+    return list(peers) if rare else None
+
+
+def protected(leaf: Item, done: Sequence[Site], request: Request) -> bool:
+    """Whether the request says to leave this place alone, in words that do not fit the places that changed."""
+    if not request.limits:
+        return False
+
+    def words(item: Item) -> set[str]:
+        holders = [holder.node.key or holder.name for holder in item.ancestors()]
+        return set(terms(" ".join([item.field, item.kind, item.record.words()[:2000], item.part.name, *holders])))
+
+    sample = [words(site.leaf) for site in done[:: max(1, len(done) // 30)]]
+    named = words(leaf) & {term for clause in request.limits for term in clause.terms}
+    return any(2 * sum(term in other for other in sample) < len(sample) for term in named)
+
+
+def flag_skipped(site: Site, expected: str | None, width: int = 1) -> Flag:
+    old, new = site.leaf, site.leaf.mate
+    assert new
+    text = old.text if len(old.text) <= 40 else f"“{clip(stretch(old.text, max(0, site.at - 4), site.at + width + 4), 90)}”"
+    message = f"{subject(old)}{text} was left as it was" + (f", expected {expected}" if expected else "")
+    offset = offset_of(old.text, site.at)
+    return Flag("skipped", "damage", message, [old], [new], old.locate(offset), new.locate(offset), expected)
