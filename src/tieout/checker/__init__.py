@@ -11,7 +11,7 @@ from tieout.checker.limits import KINDS
 from tieout.checker.request import Request
 from tieout.contract import Contract
 from tieout.document import Document
-from tieout.report import Location, Report
+from tieout.report import Location, Report, Unverified
 
 __all__ = ["KINDS", "compare"]
 
@@ -38,7 +38,13 @@ def compare(before: Mapping[str, bytes], after: Mapping[str, bytes], contract: C
     old_parts = _parts([*(olds | rejected).values()])
     if rejected and not request:
         news |= rejected
-    account.absorb(comparison.account_for(old_parts, _parts([*news.values()]), _parts(unchanged), request))
+    found = comparison.account_for(old_parts, _parts([*news.values()]), _parts(unchanged), request)
+    broken = [new.name for new in news.values() if new.unreadable and not any(old.unreadable for old in olds.values())]
+    if broken and (found.trouble() > 2 or any(not flag.after for flag in found.flags)):
+        # Compared as plain text, a bulk edit is all noise, and the one sure finding would drown in it.
+        account.unverified.append(Unverified(f"the records, as {broken[0]} can no longer be read in its format"))
+    else:
+        account.absorb(found)
     limits.apply(contract, account)
     conclude.reject_unasked(account)
     return conclude.report(account, old_parts, (names[0], names[1]), details)
@@ -69,7 +75,7 @@ def _read_pair(
         new = replace(formats.read(name, data, format=new.expected or new.format), encoding=new.encoding)
     account.side_effects += guards.new_problems(new, olds, account)
     if old and old.encoding and new.encoding and old.format != new.format:
-        return formats.read(old.name, old_data, format="text"), formats.read(name, data, format="text")
+        return formats.read(old.name, old_data, format="text"), replace(formats.read(name, data, format="text"), unreadable=new.unreadable)
     return old, new
 
 

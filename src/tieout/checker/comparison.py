@@ -36,7 +36,8 @@ def account_for(olds: Sequence[Part], news: Sequence[Part], unchanged: Sequence[
     own = Account(request)
     _moved_out(diff, foreign, own)
     inkind.account_for(diff, own, _tables([*unchanged, *vanished, *foreign, *(olds if len(olds) > 1 else ())]))
-    if own.trouble() > _MANY and (request.permits("restructure") or _formats(diff.olds) != _formats(diff.news)):
+    structured = all(part.document.family != "code" for part in diff.news)
+    if own.trouble() > _MANY and ((structured and (request.permits("restructure") or not request)) or _formats(diff.olds) != _formats(diff.news)):
         other = follow([*diff.olds, *vanished, *unchanged], diff.news, {*unchanged, *vanished}, request)
         if other and 3 * other[0].trouble() < own.trouble():
             own = other[0]
@@ -123,16 +124,23 @@ def _alike(parts: Sequence[Part]) -> list[list[Part]]:
 def _copy(targets: Sequence[Part], sources: Sequence[Part], request: Request) -> tuple[Account, set[Item]] | None:
     """Compare an edited copy with the original that stayed, as if it had replaced it."""
     same = [part for part in sources if part.document.format == targets[0].document.format and bool(part.sheet) == bool(targets[0].sheet)]
-    if not same or len(same) < len(sources):
+    values = {leaf.digest for part in targets for leaf in part.leaves}
+    names = {leaf.name for part in targets for leaf in part.leaves}
+
+    def fit(part: Part) -> tuple[float, int]:
+        return len(names.intersection(leaf.name for leaf in part.leaves)), sum(leaf.digest in values for leaf in part.leaves)
+
+    if not same:
         return None
+    same = [part for part in same if fit(part)[0] == max(map(fit, same))[0]]
     olds = [Part(part.document, part.root.node, part.sheet) for part in same]
     align([(olds[0], targets[0])] if len(olds) == len(targets) == 1 else [], olds, targets)
     account = Account(Request(request.text, request.granted))
     if min(map(_matched, targets)) >= 0.5:
         diff = Diff(olds, targets)
         if sum(item.size for item in diff.lost) > 0.3 * len(diff.old_leaves):
-            account.request = Request(request.text, request.granted | {"remove"})
-        inkind.account_for(diff, account, [])
+            account.request = Request(request.text, request.granted | {"excerpt", "restrict"})
+        inkind.account_for(diff, account, _tables([part for part in sources if part not in same]))
         if account.trouble() <= _MANY:
             for claim in account.claims:
                 claim.lossy, claim.tied = False, claim.tied or claim.lossy

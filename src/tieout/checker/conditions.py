@@ -54,6 +54,8 @@ def learn(chosen: Sequence[Item], left: Sequence[Item], request: Request) -> Con
     def cost(test: _Test) -> float:
         return test.bits + _choice_bits(size, (test.members ^ target).bit_count())
 
+    # Among many tests that the request allows, some second one would fit any fault, so it pays for being picked.
+    choice = max(0.0, 0.8 * math.log2(1 + sum(test.asked for test in tests) / 2) - 1)
     beam = sorted(tests, key=cost)[:_BEAM]
     # The best first test of a conjunction may be poor alone, but it is in the request.
     beam += [test for test in tests if test.asked and test not in beam and test.members & target][: _BEAM * 2]
@@ -64,7 +66,7 @@ def learn(chosen: Sequence[Item], left: Sequence[Item], request: Request) -> Con
             wrong = (first.members ^ target).bit_count()
             for second in tests if wrong else ():
                 for word, members in (("and", first.members & second.members), ("or", first.members | second.members)):
-                    bits = first.bits + second.bits
+                    bits = first.bits + second.bits + choice * second.asked
                     if (members ^ target).bit_count() < wrong and (members not in grown or bits < grown[members].bits):
                         text = f"{first.text} {word} {second.text}"
                         grown[members] = _Test(bits, text, members, first.asked and second.asked)
@@ -116,7 +118,7 @@ class _Tests:
                 if value.unit == "date":
                     day = day_of(value.value)
                     yield from (("in", name, str(day.year)), ("in", name, f"{day:%B}"), ("on a", name, f"{day:%A}"))
-            elif self.request and "," not in name:
+            elif self.request:
                 yield from (("has", name, term) for term in terms(text) if term in self.request.whole.terms)
         words = [term for leaf in record.leaves[:300] for term in terms(leaf.text)]
         yield from (("has", "", term) for term in words)
@@ -159,7 +161,7 @@ class _Tests:
             wrong = self.chosen - 2 * hits[feature] + len(self.holders[feature])
             return min(wrong, self.size - wrong)
 
-        tests = [self._test(feature, _ASKED_BITS) for feature in sorted(asked, key=errors)[: _SHORTLIST * 3]]
+        tests = [self._test(feature, _ASKED_BITS + 0.5 * ("," in feature[1])) for feature in sorted(asked, key=errors)[: _SHORTLIST * 3]]
         shared = [feature for feature, members in self.holders.items() if 1 < len(members) < self.size]
         for feature in sorted(shared, key=lambda feature: (errors(feature), feature[0] != "is"))[:_SHORTLIST]:
             tests.append(self._test(feature, self.named_bits if self.request.names(feature[1]) else self.found_bits))
@@ -174,7 +176,7 @@ class _Tests:
         text = f"{name} is filled" if test == "filled" else f"{name or 'text'} {test} “{clip(value, 30)}”"
         # Of two tests that choose the same records, the one on a named field reads better.
         polish = 0.01 * (not name) + 0.02 * ("," in name) + 0.005 * (test == "has")
-        return _Test(bits + polish, text, self._mask(self.holders[feature]), bits == _ASKED_BITS)
+        return _Test(bits + polish, text, self._mask(self.holders[feature]), bits < 2 * _ASKED_BITS)
 
     def _categories(self, shared: list[Feature], hits: dict[Feature, int]) -> Iterator[_Test]:
         """A field that has any of several values."""

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 from tieout.checker import consequences, openwork
 from tieout.checker.account import Account, Claim, Instance, flag_added, flag_edit, flag_lost, listing, pairs_of, subject
-from tieout.checker.diff import Diff, Edit, runs
+from tieout.checker.diff import Diff, Edit, runs, stretch
 from tieout.checker.items import Item, plural
 from tieout.checker.prose.meaning import is_charged
 from tieout.checker.relevance import Relevance
@@ -40,7 +40,9 @@ class _Ties:
         self.relevance = Relevance(self.request, diff.old_leaves)
         self.edits: list[Edit] = []  # those explained so far
         self.items: list[Item] = []
-        self.used: set[Clause] = set()
+        self.used = {clause for clause in self.request.asks if any(_answers(claim, clause) for claim in account.claims)}
+        self.bulk = any(not claim.incidental and len(claim.instances) > 3 for claim in account.claims)
+        self.verbless = frozenset(() if self.bulk or self.request.permits("add") else ["change"])
 
     def run(self) -> None:
         self.by_value()
@@ -81,7 +83,7 @@ class _Ties:
                     continue
                 if share > 0.6 or (share >= 0.5 and figures and all(clause.mentions(token) for token in figures)):
                     found.append(clause)
-                elif clause.numbers and consequences.follows_from_words(edit, clause.numbers):
+                elif clause.numbers and clause not in self.used and "change" in clause.permits | self.verbless and consequences.follows_from_words(edit, clause.numbers):
                     found += [clause] if self.relevance.score(edit.old, clause, frozenset(terms(edit.was))) >= _FLOOR else []
             elif not edit.now and terms(edit.was) and clause.mentions(edit.was) > 0.6 and "remove" in clause.permits:
                 found.append(clause)
@@ -91,6 +93,8 @@ class _Ties:
         wanted: dict[tuple[Clause, tuple[str, ...]], list[tuple[float, Edit]]] = {}
         for edit in self.diff.edits:
             own = frozenset(terms(edit.now))
+            if self.bulk and edit.was and not any(c not in self.used or c.mentions(edit.was) == 1 for c in self.stating(edit)):
+                continue
             scored = [(self.relevance.wide_score(edit.old, clause, own), clause) for clause in self.stating(edit)]
             if scored:
                 score, clause = max(scored, key=lambda entry: entry[0])
@@ -101,7 +105,10 @@ class _Ties:
             best, model = max(entries, key=lambda entry: entry[0])
             if best < 0.25 * tops[clause] and not self.request.mentions(model.was) and len(model.now) < 4:
                 continue  # a short value that the request happens to hold, far from where it points
-            own = frozenset(terms(model.now))
+            # What all the places share, such as the old value and its unit, says nothing about which was meant.
+            own = frozenset(terms(f"{model.now} {model.was} {stretch(model.old.text, model.hunk[1], model.hunk[1] + 1)}"))
+            entries = [(self.relevance.wide_score(edit.old, clause, own), edit) for _, edit in entries]
+            best, model = max(entries, key=lambda entry: entry[0])
             same = untouched(self.diff, model.gone[0].__eq__) if model.gone and not model.in_name else []
             left = [
                 (self.relevance.wide_score(site.leaf, clause, own), site)
@@ -109,7 +116,7 @@ class _Ties:
                 if tokens(site.leaf.text)[site.at : site.at + len(model.gone)] == model.gone
             ]
             rival = max((score for score, _ in left), default=None)
-            distinctive = len(model.was) > 4 or (bool(model.was) and self.request.mentions(model.was) == 1)
+            distinctive = len(model.was) > 4 or (len(model.was) > 2 and self.request.mentions(model.was) == 1)
 
             def earned(score: float, edit: Edit, best: float = best, rival: float | None = rival, distinctive: bool = distinctive) -> bool:
                 if score >= 0.62 * best or best <= 0:
@@ -133,7 +140,7 @@ class _Ties:
     def removals(self) -> None:
         clauses = [clause for clause in self.request.asks if clause.permits & {"remove", "dedupe"}]
         units = _units(self.diff.lost)
-        if "remove" in self.request.granted:
+        if self.request.granted & {"remove", "excerpt"} and ("remove" in self.request.granted or len(units) > 2):
             for unit in units:
                 self.accept_items(unit, "removed", None)
             return
@@ -141,7 +148,7 @@ class _Ties:
             scored = [(self._unit_score(unit, clause), unit) for unit in units]
             best = max((score for score, _ in scored), default=0)
             claimed = any(claim.lossy and claim.tied for claim in self.account.claims)
-            if best >= _FLOOR * (1 + claimed):
+            if best >= _FLOOR * (1 + claimed + self.bulk) and not (claimed and clause in self.used):
                 chosen = [unit for score, unit in scored if score >= 0.55 * best]
             else:
                 chosen = units if len(units) == 1 and not claimed and clause not in self.used and self.idle() else []
@@ -151,7 +158,7 @@ class _Ties:
 
     def idle(self) -> bool:
         """Whether nothing that the request asks for has been found yet."""
-        return not any(claim.tied for claim in self.account.claims)
+        return not self.bulk and not any(claim.tied for claim in self.account.claims)
 
     def _unit_score(self, unit: Sequence[Item], clause: Clause) -> float:
         # "Remove X and Y" puts the verb in one clause and half of what it names in the next.
@@ -212,13 +219,21 @@ class _Ties:
         """Let each clause that states no value explain the change that it points at most."""
         done = [*(edit.old for edit in self.edits), *self.items]
         done += [item for claim in self.account.claims if claim.tied for pair in claim.instances[:30] for item in pair if item]
-        for clause in self.request.asks:
+        crossed = {(edit.now, edit.was) for edit in self.diff.edits} if not self.request.permits("swap") else set()
+        for clause in self.request.asks if self.request.asks_for_change else ():
+            # Once the request has been answered, only a clause that asks for something more can explain more.
+            if not self.idle() and (not clause.permits & {"change", "add", "remove", "rewrite"} or (self.bulk and clause in self.used)):
+                continue
             by_leaf = grouped(self.diff.edits, lambda edit: edit.old)
             candidates: list[tuple[float, Sequence[Edit] | Sequence[Item]]] = [
-                (self.relevance.score(leaf, clause), edits) for leaf, edits in by_leaf.items()
+                (self.relevance.score(leaf, clause), edits)
+                for leaf, edits in by_leaf.items()
+                if all((edit.was, edit.now) not in crossed for edit in edits)
+                and (self.idle() or clause.permits & {"change", "rewrite"} or all(not (e.was and e.now) for e in edits))
             ]
             if not self.request.permits("reorder") or self.edits:
                 units = _units(self.diff.added) + (_units(self.diff.lost) if clause not in self.used else [])
+                units = [unit for unit in units if self.idle() or not unit[0].listed or unit[0].part in self.diff.news]
                 candidates += [(0.8 * max(self.relevance.score(item, clause) for item in unit[:20]), unit) for unit in units]
             best = max((score for score, _ in candidates), default=0)
             taken = max((self.relevance.score(item, clause) for item in done), default=0)
@@ -229,7 +244,8 @@ class _Ties:
                 if score >= 0.8 * best:
                     self._accept_placed(group, clause, score)
         by_leaf = grouped(self.diff.edits, lambda edit: edit.old)
-        if self.idle() and not self.account.claims and len(by_leaf) == 1 and not self.diff.lost and not self.diff.added:
+        alone = not self.account.claims and len(by_leaf) == 1 and not self.diff.lost and not self.diff.added
+        if alone and self.request.permits("change", "rewrite") and not self.unspent():
             # The one thing that changed is presumably the thing asked for.
             self._accept_placed(self.diff.edits, self.request.whole, 0)
 
@@ -279,6 +295,24 @@ class _Ties:
 
     def _beside_item(self, edit: Edit) -> bool:
         return any(abs(item.first - leaf.first) <= 2 for item in self.items for leaf in (edit.old, edit.new) if item.part is leaf.part)
+
+
+_ANSWERS = {
+    "reorder": ("sorted", "reordered", "moved", "regrouped", "exchanged"),
+    "restructure": ("split", "merged", "regrouped"),
+    "remove": ("filtered", "dropped", "removed"),
+    "add": ("added", "inserted"),
+    "renumber": ("renumbered",),
+    "rewrite": ("reworded",),
+    "case": ("respelled",),
+}
+
+
+def _answers(claim: Claim, clause: Clause) -> bool:
+    """Whether a pattern is what a clause asked for."""
+    if any(claim.kind in _ANSWERS.get(permit, ()) for permit in clause.permits):
+        return True
+    return claim.kind != "framed" and not clause.terms.isdisjoint(terms(claim.summary))
 
 
 def _units(items: Sequence[Item]) -> list[list[Item]]:

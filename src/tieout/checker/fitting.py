@@ -59,6 +59,7 @@ def stated_lines(numbers: Sequence[float]) -> Iterator[Line]:
     figures = [number for number in numbers if number][:12]
     for number in figures:
         factors = [number, 1 / number, 1 + number / 100, 1 - number / 100, number / 100, 1 / (1 + number / 100)]
+        factors += [number * scale for scale in (100, 1000, 0.001) if number % 1]
         factors += [number / other for other in figures if other != number]
         yield from (Line(factor, stated=True) for factor in factors if factor not in (0, 1))
         yield from (Line(1, sign * number, stated=True) for sign in (1, -1))

@@ -26,13 +26,17 @@ class Phrases:
                 self._labels.setdefault(_key(phrase), set()).add(label)
         self._longest = max(map(len, self._labels), default=0)
 
-    def find(self, text: str) -> set[str]:
-        """The labels of the phrases in `text`. A phrase hides the shorter ones inside it."""
+    def find(self, text: str, verbs: frozenset[str] = frozenset()) -> set[str]:
+        """The labels of the phrases in `text`. A phrase hides the shorter ones inside it.
+
+        The labels in `verbs` do not count after an article.
+        """
         words, found, at = _key(simplified(text)), set[str](), 0
         while at < len(words):
             size = next((n for n in range(self._longest, 0, -1) if words[at : at + n] in self._labels), 0)
             if size:
-                found |= self._labels[words[at : at + size]]
+                noun = verbs and at and words[at - 1] in map(stem, listed("", "articles"))
+                found |= self._labels[words[at : at + size]] - (verbs if noun else frozenset())
             at += size or 1
         return found
 

@@ -8,6 +8,7 @@ from tieout.checker import lexicon
 from tieout.checker.terms import numbers_in, terms
 from tieout.checker.tokens import DAY, Quantity, atom, day_of, has_cjk, is_word, parts, plain, quantity, simplified, stem, tokens
 
+_VERBS = frozenset(["add", "remove", "change", "protect"])
 _QUOTED = r"\"[^\"]+\"|“[^”]+”|「[^」]+」|『[^』]+』|`[^`]+`|(?<!\w)'[^']+'(?!\w)"
 
 
@@ -93,6 +94,8 @@ class Request:
         self.terms = frozenset(term for clause in self.asks for term in clause.terms)
         self._permits = granted.union(*(clause.permits for clause in self.clauses))
 
+        self.asks_for_change = not self.limits or bool(self._permits - {"restrict"}) or any(c.numbers for c in self.asks)
+
     def __bool__(self) -> bool:
         return bool(self.text)
 
@@ -130,7 +133,7 @@ def _clauses(text: str) -> list[Clause]:
     for end, resume, closes in [*((cut.start(), cut.end(), bool(cut["end"])) for cut in cuts), (len(text), 0, True)]:
         piece = text[start:end].strip()
         if piece:
-            found = lexicon.intents().find(masked[start:end])
+            found = lexicon.intents().find(masked[start:end], _VERBS)
             # "Don't touch X or Y, and Z": a bare list item goes with the clause before it.
             follows = bool(clauses) and clauses[-1].sentence == sentence and not found and len(terms(piece)) <= 2
             protects = "protect" in found or (follows and clauses[-1].protects and not numbers_in(piece))

@@ -2,9 +2,10 @@
 
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Sequence
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from tieout.checker.account import Flag, subject
+from tieout.checker.account import Flag, flag_value, subject
 from tieout.checker.conditions import learn
 from tieout.checker.diff import Diff, Edit, offset_of, stretch
 from tieout.checker.items import FRAMING, Item
@@ -41,7 +42,7 @@ def untouched(diff: Diff, wanted: Callable[[str], object], fields: Iterable[str]
     ]
 
 
-def _traits(site: Site) -> list[Hashable]:
+def _traits(site: Site) -> list[tuple[object, ...]]:
     """What a token has in common with others that play its part."""
     words, at = tokens(site.leaf.text), site.at
     if len(words) <= 1:
@@ -51,7 +52,7 @@ def _traits(site: Site) -> list[Hashable]:
         return "9" if quantity(token) else token.casefold()
 
     before, after = blank(words[at - 1]) if at else "", blank(words[at + 1]) if at + 1 < len(words) else ""
-    traits: list[Hashable] = [("before", before), ("after", after), ("between", before, after)]
+    traits: list[tuple[object, ...]] = [("before", before), ("after", after), ("between", before, after)]
     if site.token[:1].isalpha():
         traits.append(("begins", "".join(c for c in site.token if not c.isdigit())[:12]))
     if len(words) < 60:
@@ -60,48 +61,77 @@ def _traits(site: Site) -> list[Hashable]:
     return [*traits, ("shape", shape(site.token))]
 
 
-def skipped(done: Sequence[Site], undone: Sequence[Site], request: Request) -> list[Site]:
-    """Those of the `undone` sites that belong with the `done` ones."""
+@dataclass
+class Reach:
+    """Where a pattern fell short, and where it went too far."""
+
+    skipped: list[Site] = field(default_factory=list)
+    overreached: list[Site] = field(default_factory=list)
+
+    def flags(self, expected: Callable[[Site], str | None] = lambda _: None, width: int = 1) -> list[Flag]:
+        found = [flag_skipped(site, expected(site), width) for site in self.skipped]
+        for leaf in dict.fromkeys(site.leaf for site in self.overreached):
+            now = clip(leaf.mate.text) if leaf.mate else "(none)"
+            message = f"{subject(leaf)}{clip(leaf.text)} → {now}, though others like it were left alone"
+            found.append(flag_value("changed", message, leaf, leaf.mate, leaf.text))
+        return found
+
+
+def reach(done: Sequence[Site], undone: Sequence[Site], request: Request) -> Reach:
+    """Judge a pattern that applied at the `done` sites, and could have at the `undone`."""
 
     def place(site: Site) -> Hashable:
         leaf = site.leaf
         return leaf.field, leaf.role, leaf.parent.name if leaf.name and leaf.parent else ""
 
-    others = grouped(undone, place)
-    found: list[Site] = []
+    others, found = grouped(undone, place), Reach()
     for key, mine in grouped(done, place).items():
-        if key in others:
-            found += _within_field(mine, others[key], request)
-    return [site for site in dict.fromkeys(found) if not protected(site.leaf, done, request)]
+        left = others.get(key, [])
+        if len(mine) == 1 and len(left) >= 5 and len(done) >= 6 and mine[0].leaf.field and not request.names(mine[0].leaf.field):
+            found.overreached += mine
+        elif left:
+            within = _within_field(mine, left, request)
+            found.skipped += within.skipped
+            found.overreached += within.overreached
+    forbidden = [site for site in done[:300] if protected(site.leaf, done, request, strictly=True)]
+    if len(forbidden) == 1 and len(done) > 3:
+        found.overreached += forbidden
+    found.skipped = [site for site in dict.fromkeys(found.skipped) if not protected(site.leaf, done, request)]
+    return found
 
 
-def _within_field(done: Sequence[Site], undone: Sequence[Site], request: Request) -> list[Site]:
+def _within_field(done: Sequence[Site], undone: Sequence[Site], request: Request) -> Reach:
     traits = {site: _traits(site) for site in (*done, *undone)}
     counts = Counter(trait for site in done for trait in traits[site])
-    shared = [trait for trait, count in counts.items() if count == len(done) and trait[0] != "shape"]  # type: ignore[index]
+    shared = [trait for trait, count in counts.items() if count == len(done) and trait[0] != "shape"]
     peers = [site for site in undone if all(trait in traits[site] for trait in shared)]
-    if not peers:
-        return []
-    verdict = by_condition(done, peers, request)
+    verdict = _by_condition(done, peers, request) if peers else Reach()
     if verdict is not None:
         return verdict
     # No one class holds them all, so cover them with several.
     against = Counter(trait for site in undone for trait in traits[site])
-    found, open_sites = [], list(done)
+    found, open_sites = Reach(), list(done)
     for _ in range(12):
         gains = Counter(trait for site in open_sites for trait in traits[site])
         usable = [trait for trait in gains if counts[trait] >= 3 and few(against[trait], counts[trait])]
         if not usable:
             break
         best = max(usable, key=lambda trait: gains[trait] - 1.5 * against[trait])
-        members = [site for site in done if best in traits[site]]
-        found += by_condition(members, [site for site in undone if best in traits[site]], request) or []
+        members, peers = ([site for site in side if best in traits[site]] for side in (done, undone))
+        found.skipped += (_by_condition(members, peers, request) or Reach()).skipped
         open_sites = [site for site in open_sites if best not in traits[site]]
     return found
 
 
-def by_condition(done: Sequence[Site], peers: Sequence[Site], request: Request) -> list[Site] | None:
-    """The peers that were skipped, or None where nothing tells why some changed and others did not."""
+def reach_among(done: Sequence[Site], peers: Sequence[Site], request: Request) -> Reach:
+    """As `reach`, for sites that are known to be of one class."""
+    found = _by_condition(done, peers, request) or Reach()
+    found.skipped = [site for site in found.skipped if not protected(site.leaf, done, request)]
+    return found
+
+
+def _by_condition(done: Sequence[Site], peers: Sequence[Site], request: Request) -> Reach | None:
+    """None where nothing tells why some changed and others did not."""
     chosen = dict.fromkeys(site.leaf.record for site in done)
     left = dict.fromkeys(site.leaf.record for site in peers if site.leaf.record not in chosen)
     rare = few(len(peers), len(done)) or few(len({site.leaf for site in peers}), len(chosen))
@@ -109,13 +139,14 @@ def by_condition(done: Sequence[Site], peers: Sequence[Site], request: Request) 
     if left and len(chosen) + len(left) <= _MOST_RECORDS and (request or len(left) > 2):
         condition = learn(list(chosen), list(left), request)
     if condition and (condition.asked or not rare or len(left) > 2):
-        wrong = set(condition.wrongly_left)
+        missed, extra = set(condition.wrongly_left), set(condition.wrongly_chosen)
         inside = [site for site in peers if site.leaf.record in chosen]
-        return [site for site in peers if site.leaf.record in wrong] + (inside if few(len(inside), len(done)) else [])
-    return list(peers) if rare else None
+        skipped = [site for site in peers if site.leaf.record in missed] + (inside if few(len(inside), len(done)) else [])
+        return Reach(skipped, [site for site in done if site.leaf.record in extra and site.leaf.field and condition.asked and len(extra) == 1])
+    return Reach(list(peers)) if rare else None
 
 
-def protected(leaf: Item, done: Sequence[Site], request: Request) -> bool:
+def protected(leaf: Item, done: Sequence[Site], request: Request, strictly: bool = False) -> bool:
     """Whether the request says to leave this place alone, in words that do not fit the places that changed."""
     if not request.limits:
         return False
@@ -124,8 +155,11 @@ def protected(leaf: Item, done: Sequence[Site], request: Request) -> bool:
         holders = [holder.node.key or holder.name for holder in item.ancestors()]
         return set(terms(" ".join([item.field, item.kind, item.record.words()[:2000], item.part.name, *holders])))
 
-    sample = [words(site.leaf) for site in done[:: max(1, len(done) // 30)]]
     named = words(leaf) & {term for clause in request.limits for term in clause.terms}
+    if strictly:
+        whole = [clause.terms - request.terms for clause in request.limits]
+        return any(wanted and wanted <= named for wanted in whole)
+    sample = [words(site.leaf) for site in done[:: max(1, len(done) // 30)]]
     return any(2 * sum(term in other for other in sample) < len(sample) for term in named)
 
 

@@ -1,5 +1,6 @@
 """What a conversion left behind: rows, whole fields, single values, and the order of things."""
 
+from collections import Counter
 from collections.abc import Sequence
 
 from tieout.checker.account import Claim, Flag, flag_lost, flag_value, listing, names_of
@@ -10,7 +11,7 @@ from tieout.checker.items import Item, Part, plural
 from tieout.checker.rules.filtering import filter_claim
 from tieout.checker.rules.leaks import is_placeholder
 from tieout.checker.sequence import few, grouped, rising
-from tieout.checker.tokens import clip
+from tieout.checker.tokens import atom, clip, quantity, tokens
 from tieout.document import Role
 
 
@@ -25,7 +26,7 @@ def check(tracer: Tracer, kept: set[Part]) -> None:
         used = [row for row in rows if row.links or any(cell.carried for cell in row.own)]
         unused = [row for row in rows if row not in set(used)] if len(used) < len(rows) else []
         if used:
-            dropped += [cell for cell in _values(used, tracer) if part not in kept]
+            dropped += [cell for cell in _values(used, tracer, part in kept) if part not in kept]
         if 3 * len(used) < len(rows) and (part in kept or len(used) < 2):
             dropped += [c for row in unused for c in row.own if part not in kept and not present.issuperset(c.words)]
         elif unused:
@@ -36,8 +37,9 @@ def check(tracer: Tracer, kept: set[Part]) -> None:
         request = tracer.request
         named = sum(request.names(slot) for slot in dict.fromkeys(cell.slot for row in tracer.targets[:50] for cell in row.own))
         varied = [name for name, cells in grouped(dropped, lambda cell: cell.slot).items() if len({cell.text for cell in cells}) > 2]
-        tied = request.permits("remove") or named >= 2 or any(map(request.names, names)) or not varied
+        tied = request.permits("remove", "restrict") or named >= 2 or any(map(request.names, names)) or not varied
         tracer.account.claims.append(Claim("dropped", f"not carried over: {names_of(names)}", [(cell.leaf, None) for cell in dropped], tied=tied, lossy=bool(varied), incidental=not varied))
+    _figures(tracer, kept)
     _order(tracer)
 
 
@@ -55,7 +57,7 @@ def _credit_inner(tracer: Tracer) -> None:
                 cell.carried += 1
 
 
-def _values(rows: Sequence[Row], tracer: Tracer) -> list[Cell]:
+def _values(rows: Sequence[Row], tracer: Tracer, kept: bool) -> list[Cell]:
     """Flag the odd value that was not carried over, and return the fields that were not as a whole."""
     dropped = []
     entries = ((row, cell) for row in rows for cell in row.own if cell.words and cell.leaf.role is not Role.DERIVED)
@@ -65,11 +67,28 @@ def _values(rows: Sequence[Row], tracer: Tracer) -> list[Cell]:
         carried = len(group) - len(missing)
         if carried >= 2 and few(len(missing), carried + 1):
             for row, cell in missing:
+                if kept and not any(not other.words for link in row.links for other in link.own):
+                    continue  # an equal value in another column may have been taken for this one
                 message = f"{row.item.label(40)}  {cell.slot} {clip(cell.text, 90)} was not carried over"
                 tracer.claim.flags.append(flag_value("lost", message, cell.leaf, row.links[0].item if row.links else None))
         else:
             dropped += [cell for _, cell in missing]
     return dropped
+
+
+def _figures(tracer: Tracer, kept: set[Part]) -> None:
+    """Where lines of text were recast and nearly every figure came through, the few that did not were lost."""
+    cells = [cell for row in tracer.sources if row.item.part not in kept for cell in row.own if not cell.leaf.field]
+    old = Counter(word for cell in cells for word in cell.words if quantity(word))
+    new = Counter(word for row in tracer.targets for cell in row.own for word in cell.words)
+    missing = old - new
+    if not tracer.claim.flags and 0 < missing.total() <= min(2, old.total() / 10):
+        for word in missing:
+            cell = next(cell for cell in cells if word in cell.words)
+            token = next((token for token in tokens(cell.text) if atom(token) == word), word)
+            flag = flag_value("lost", f"the figure {token} was not carried over", cell.leaf, None)
+            flag.before = cell.leaf.locate(max(0, cell.leaf.text.find(token)))
+            tracer.claim.flags.append(flag)
 
 
 def _rows(unused: Sequence[Row], used: Sequence[Row], tracer: Tracer, kept: bool, present: set[str]) -> None:

@@ -131,6 +131,13 @@ def headings(parts: Sequence[Part]) -> set[str]:
     return {word for name in names for word in (*words_of(name), *atoms(name))}
 
 
+def transposed(old: Sequence[Row], new: Sequence[Row]) -> bool:
+    """Whether each side's column names are the first values of the other side's rows."""
+    names = [{words_of(cell.leaf.name) for row in rows[:3] for cell in row.own} for rows in (old, new)]
+    firsts = [{row.own[0].words for row in rows} for rows in (old, new)]
+    return all(2 * len(names[side] & firsts[1 - side]) > len(names[side]) for side in (0, 1))
+
+
 def melted(rows: Sequence[Row], values: set[tuple[str, ...]]) -> list[Row]:
     """Rows whose column names are the other side's values, as one row for each such cell."""
     names = {cell.leaf.name for row in rows[:200] for cell in row.own if cell.leaf.name and not cell.leaf.children}

@@ -10,7 +10,7 @@ from tieout.checker.conversion.rows import headings
 from tieout.checker.items import Item, Part
 from tieout.checker.prose.meaning import is_charged
 from tieout.checker.rules.leaks import is_placeholder
-from tieout.checker.sequence import Hunk, common, gaps, grouped
+from tieout.checker.sequence import Hunk, common, gaps, grouped, rising
 from tieout.checker.tokens import atom, clip, is_word, quantity, spans, tokens
 from tieout.document import Role
 
@@ -47,8 +47,8 @@ def likeness(olds: Sequence[Word], news: Sequence[Word]) -> float:
 
 def _slot(word: Word) -> str:
     leaf = word.leaf
-    holders = [holder.name for holder in leaf.ancestors() if holder.name]
-    return "comments" if leaf.role is Role.COMMENT else holders[-1] if leaf.part.document.format == "notebook" and holders else leaf.name
+    path = [holder.name for holder in (leaf, *leaf.ancestors()) if holder.name]
+    return "comments" if leaf.role is Role.COMMENT and not path else ".".join(reversed(path))
 
 
 def _quote(words: Sequence[Word]) -> str:
@@ -71,7 +71,7 @@ class Streams:
         pairs = _solid(common(old, new), len(old), len(new))
         hunks = gaps(pairs, len(old), len(new))
         gone, came = ({at for hunk in hunks for at in range(hunk[side], hunk[side + 1])} for side in (0, 2))
-        moves = self._moves(old, new, gone, came)
+        self._match_moved(old, new, gone, came)
         counts = Counter(old), Counter(new)
         loose = Counter(old[at] for at in gone), Counter(new[at] for at in came)
 
@@ -93,46 +93,51 @@ class Streams:
             excerpt = kept and not news and (hunk[0] == 0 or hunk[1] == len(old) or len(olds) > 150)
             if (olds or news) and not excerpt and (flag := self._flag(olds, news, hunk)):
                 flags.append(flag)
-        self.claim.flags = flags + self._operators(pairs) + (moves if len(moves) <= 2 else [])
+        self.claim.flags = flags + self._operators(pairs) + self._moved_code()
         self.claim.instances = list(dict.fromkeys((self.old[i].leaf, self.new[j].leaf) for i, j in pairs))
 
     def _drop_fields(self, kept: bool) -> None:
         """Set aside the fields of which the target holds next to nothing."""
+        matched = {i for i, _ in common([word.key for word in self.old], [word.key for word in self.new])}
         windows = {tuple(word.key for word in self.new[at : at + 3]) for at in range(len(self.new))}
-        present = {word.key for word in self.new}
         dropped = {}
-        for slot, words in grouped(self.old, _slot).items():
-            keys = [word.key for word in words]
-            runs = sum(tuple(keys[at : at + 3]) in windows for at in range(len(keys))) / len(keys)
-            if slot and runs < 0.25 and sum(key in present for key in keys) < 0.9 * len(keys):
-                dropped[slot] = words
+        for slot, places in grouped(range(len(self.old)), lambda at: _slot(self.old[at])).items():
+            found = sum(at in matched or tuple(word.key for word in self.old[at : at + 3]) in windows for at in places)
+            if slot and 2 * found < len(places):
+                dropped[slot] = [self.old[at] for at in places]
         if dropped:
             self.old = [word for word in self.old if _slot(word) not in dropped]
             leaves = dict.fromkeys(word.leaf for words in dropped.values() for word in words)
             request = self.account.request
             slight = sum(map(len, dropped.values())) < 0.1 * len(self.old)
             claim = Claim("dropped", f"not carried over: {names_of(list(dropped))}", [(leaf, None) for leaf in leaves], lossy=not (kept or slight))
-            claim.tied, claim.incidental = request.permits("remove") or any(map(request.names, dropped)), kept or slight
+            claim.tied, claim.incidental = request.permits("remove", "restrict") or any(map(request.names, dropped)), kept or slight
             self.account.claims.append(claim)
 
-    def _moves(self, old: list[str], new: list[str], gone: set[int], came: set[int]) -> list[Flag]:
-        """Match runs of words that moved. Moved code is returned as flags, since its order matters."""
-        starts = grouped((at for at in sorted(came) if all(at + n in came for n in range(_RUN - 2))), lambda at: tuple(new[at : at + _RUN - 2]))
-        flags = []
+    def _match_moved(self, old: list[str], new: list[str], gone: set[int], came: set[int]) -> None:
+        """Take runs of words that only moved, as footnotes do, out of `gone` and `came`."""
+        starts = grouped(sorted(came), lambda at: tuple(new[at : at + _RUN]))
         for i in sorted(gone):
             best, length = 0, 0
-            for j in starts.get(tuple(old[i : i + _RUN - 2]), [])[:50] if i in gone else ():
+            for j in starts.get(tuple(old[i : i + _RUN]), [])[:50] if i in gone else ():
                 size = 0
                 while i + size in gone and j + size in came and old[i + size] == new[j + size]:
                     size += 1
                 best, length = max((best, length), (j, size), key=lambda entry: entry[1])
-            whole_line = length > 1 and self.old[i].start < 3 and self.old[i + length - 1].end > len(self.old[i].leaf.text) - 3
-            if length >= _RUN or whole_line:
+            if length >= _RUN:
                 gone.difference_update(range(i, i + length))
                 came.difference_update(range(best, best + length))
-                if self.old[i].leaf.role is Role.CODE is self.new[best].leaf.role and whole_line:
-                    flags.append(self._made("reordered", f"“{_quote(self.old[i : i + length])}” moved", self.old[i], self.new[best]))
-        return flags
+
+    def _moved_code(self) -> list[Flag]:
+        """Lines of code that changed order where all the others kept theirs."""
+        firsts = [{word.leaf: word for word in reversed(side) if word.leaf.role is Role.CODE} for side in (self.old, self.new)]
+        olds, news = (grouped(reversed(side.values()), lambda word: word.leaf.text.strip()) for side in firsts)
+        pairs = [(words[0], news[text][0]) for text, words in olds.items() if len(words) == len(news.get(text, ())) == 1]
+        in_order = set(rising([new.leaf.first for _, new in pairs]))
+        moved = [pair for at, pair in enumerate(pairs) if at not in in_order]
+        if len(moved) > 2 or len(pairs) < 8 or len({new.leaf.part for _, new in pairs}) > 1:
+            return []
+        return [self._made("reordered", f"“{clip(old.leaf.text, 100)}” moved", old, new) for old, new in moved]
 
     def _made(self, kind: str, message: str, old: Word | None, new: Word | None) -> Flag:
         olds, news = ([word.leaf] if word else [] for word in (old, new))

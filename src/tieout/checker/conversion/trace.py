@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 
 from tieout.checker.account import Account, Claim, Flag, flag_added, flag_value, listing, names_of
 from tieout.checker.conversion import aggregate
-from tieout.checker.conversion.rows import Cell, Row, headings, melted, rows_of, variants
+from tieout.checker.conversion.rows import Cell, Row, headings, melted, rows_of, transposed, variants
 from tieout.checker.derivation import Facts, derive
 from tieout.checker.items import Item, Part, plural
 from tieout.checker.rules.leaks import is_placeholder
@@ -23,7 +23,10 @@ class Tracer:
         self.account, self.request = account, account.request
         self.parts = sources, targets
         old, new = ([row for part in side for row in rows_of(part)] for side in (sources, targets))
-        values = [{cell.words for row in rows for cell in row.own} for rows in (old, new)]
+        counts = [Counter(cell.words for row in rows for cell in row.own) for rows in (old, new)]
+        values = [{words for words, count in side.items() if count > 1} for side in counts]
+        if transposed(old, new):
+            values = [set(side) for side in counts]
         self.sources = [row for group in grouped(old, lambda row: row.item.part).values() for row in melted(group, values[1])]
         self.targets = [row for group in grouped(new, lambda row: row.item.part).values() for row in melted(group, values[0])]
         self.names = headings(sources)

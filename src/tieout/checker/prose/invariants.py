@@ -16,7 +16,7 @@ _EXACT = re.compile(
     r"|(?P<code>`[^`]+`|(?<=<code>)[^<]+|(?<=\\texttt\{)[^{}]+)"
 )
 _MARKER = re.compile(r"^[\s#*>-]*\d+[.)]\s")
-_COUNTED = re.compile("[个年月日天周次倍分元件名位项条岁号人台份]|小时|公")
+_COUNTED = re.compile("[个年月日天周次倍元件名位项条岁号人台份]|小时|分钟|公")
 
 
 class Fact(NamedTuple):
@@ -48,7 +48,7 @@ def _figures(text: str) -> Iterator[Fact]:
 def _names(text: str) -> Iterator[Fact]:
     words = tokens(text)
     letters = [word for word in words if word[0].isalpha() and not has_cjk(word)]
-    if not has_cjk(text) and sum(word[0].isupper() for word in letters) > 0.6 * len(letters) > 1.5:
+    if not has_cjk(text) and len(letters) > 1 and all(w[0].isupper() or w in lexicon.stop_words() for w in letters):
         return  # a title, or capitals for emphasis
     for at, (word, (start, _)) in enumerate(zip(words, spans(text), strict=True)):
         opens = not any(other[0].isalnum() for other in words[max(0, at - 3) : at]) or words[at - 1] in ".:\"“(*—-–?!|"

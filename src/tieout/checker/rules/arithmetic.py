@@ -11,7 +11,7 @@ from tieout.checker.fitting import Line, Point, fit, usual_places
 from tieout.checker.items import FRAMING
 from tieout.checker.request import Request
 from tieout.checker.sequence import commonest, few, grouped
-from tieout.checker.sites import Site, flag_skipped, site_of, skipped, untouched
+from tieout.checker.sites import Site, flag_skipped, reach, site_of, untouched
 from tieout.checker.tokens import DAY, Quantity, day_of, plain, quantity, shown, tokens
 from tieout.document import Role
 
@@ -178,12 +178,15 @@ def _claim(
         value = measure(token)
         if not value or value.unit != like.old.unit or token[0].isalpha() != like.edit.was[0].isalpha():
             return False
-        return not line.holds(Point(value.value, value.value, max(places.values())))
+        return abs(line.predict(value.value, max(places.values())) - value.value) > 1e-9 * abs(value.value)
 
-    for site in skipped([site_of(edit) for edit in edits], untouched(diff, stands_out, places), request):
+    def expected(site: Site) -> str | None:
         value = measure(site.token)
-        assert value
-        flags.append(flag_skipped(site, _expected(line, value, like, places[site.leaf.field])))
+        return _expected(line, value, like, places[site.leaf.field]) if value else None
+
+    judged = reach([site_of(edit) for edit in edits], untouched(diff, stands_out, places), request)
+    flags += judged.flags(expected)
+    edits = [edit for edit in edits if site_of(edit) not in judged.overreached]
     marks = _marks(edits + [step.edit for step in wrong], flags, diff)
     subject = fields_of((edit.old for edit in edits), f"{like.old.unit}s")
     rounded = max(places.values())
@@ -227,7 +230,8 @@ def _marks(edits: Sequence[Edit], flags: list[Flag], diff: Diff) -> str:
     for (was, now), group in grouped(beside, lambda edit: (edit.was, edit.now)).items():
         if len(group) >= 2 and 5 * len(group) >= len(edits):
             found.append(f", {was or '(none)'} → {now or '(none)'}")
-            diff.close(group)
+            fields = {edit.old.field for edit in group}
+            diff.close(edit for edit in diff.edits if (edit.was, edit.now) == (was, now) and edit.old.field in fields)
             changed = {edit.old for edit in group}
             stale = [edit for edit in edits if was and edit.old not in changed and _next_to(edit, was)]
             if few(len(stale), len(group)):

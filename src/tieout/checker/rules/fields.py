@@ -3,16 +3,17 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from tieout.checker.account import Account, Claim, Flag, flag_lost, flag_value, names_of, subject
+from tieout.checker.account import Account, Claim, Flag, flag_edit, flag_lost, flag_value, names_of, pairs_of, subject
 from tieout.checker.derivation import Facts, derive
-from tieout.checker.diff import Diff
+from tieout.checker.diff import Diff, Edit
 from tieout.checker.facts import facts, inherited
 from tieout.checker.items import FRAMING, Item
 from tieout.checker.request import Request
-from tieout.checker.sequence import few, grouped
-from tieout.checker.sites import Site, by_condition, flag_skipped, protected
+from tieout.checker.rules.arithmetic import step_of
+from tieout.checker.sequence import commonest, few, grouped, rising
+from tieout.checker.sites import Site, flag_skipped, reach, reach_among, site_of, untouched
 from tieout.checker.terms import terms
-from tieout.checker.tokens import atoms, clip, shape
+from tieout.checker.tokens import atoms, clip, quantity, shape, tokens
 from tieout.document import Role
 
 
@@ -61,6 +62,23 @@ def exchanged(diff: Diff, account: Account) -> None:
         tied = account.request.permits("reorder") or account.request.names(f"{first} {second}")
         account.claims.append(Claim("exchanged", f"{first} ↔ {second}", instances, flags, tied))
         _close_leaves(diff, done)
+
+
+def follow_headings(diff: Diff) -> None:
+    """Cells take their names from their column's heading, so a new heading is one change."""
+    headings = [item for item in (*diff.lost, *(edit.old for edit in diff.edits)) if item.role is Role.HEADER]
+    if headings or any(item.role is Role.HEADER for item in diff.added):
+        diff.close(edit for edit in diff.edits if edit.in_name and edit.old.parent and edit.old.parent.kind == "row")
+
+
+def renamed(diff: Diff, account: Account) -> None:
+    request = account.request
+    changed = {old.field for claim in account.claims for old, _ in claim.instances[:2000] if old and not old.children}
+    for leaf, edits in grouped((e for e in diff.edits if e.old.role is Role.HEADER), lambda edit: edit.old).items():
+        tied = leaf.text in changed or request.mentions(_now(leaf)) > 0.6 or request.permits("restructure") and request.names(leaf.text)
+        if tied or not request:
+            account.claims.append(Claim("renamed", f"column {clip(leaf.text, 40)} → {clip(_now(leaf), 40)}", [(leaf, leaf.mate)], tied=tied))
+            diff.close(edits)
 
 
 def _columns(items: Sequence[Item]) -> dict[tuple[str, Role], list[Item]]:
@@ -114,9 +132,9 @@ def added(diff: Diff, account: Account, tables: Sequence[Facts]) -> None:
             _verify(claim, items, rows, [item.words() for item in items], tables, request)
         lacking = [peer for peer in _peers(holders, diff.new_leaves) if all(c.name != name for c in peer.children)]
         done = [Site(item, 0) for item in items]
-        for site in by_condition(done, [Site(peer.leaves[0], 0) for peer in lacking], request) or []:
+        for site in reach_among(done, [Site(peer.leaves[0], 0) for peer in lacking], request).skipped:
             record = site.leaf.record
-            if not protected(site.leaf, done, request) and _complete(record, holders):
+            if _complete(record, holders):
                 claim.flags.append(flag_value("skipped", f"{record.label()} has no {name}", record.mate, record))
         account.claims.append(claim)
 
@@ -180,7 +198,7 @@ def dropped(diff: Diff, account: Account) -> None:
         keeping = [c for peer in _peers(holders, diff.old_leaves) for c in peer.children if c.name == name and c.mate]
         moved = sum(set(atoms(item.words())) <= fresh for item in items) >= 0.8 * len(items)
         blank = not any(item.content for item in items)
-        tied = request.permits("remove") or (request.permits("restructure") and (request.names(name) or blank))
+        tied = request.permits("remove", "restrict") or (request.permits("restructure") and (request.names(name) or blank))
         claim = Claim("dropped", f"field {name}", [(item, None) for item in items], tied=tied, lossy=not (moved or blank))
         if moved and not blank:
             claim.kind, claim.summary, claim.tied = "moved", f"field {name}, into other values", True
@@ -192,8 +210,7 @@ def dropped(diff: Diff, account: Account) -> None:
             claim.flags += [flag_lost([item]) for item in items if item.content]
         elif keeping:
             done = [Site(item, 0) for item in items]
-            missed = by_condition(done, [Site(item, 0) for item in keeping], request) or []
-            claim.flags += [flag_skipped(site, "it to be dropped") for site in missed if not protected(site.leaf, done, request)]
+            claim.flags += reach_among(done, [Site(item, 0) for item in keeping], request).flags(lambda _: "it to go")
         account.claims.append(claim)
         diff.close([*items, *heading])
     _spread_tie(account)
@@ -240,12 +257,42 @@ def mapped(diff: Diff, account: Account, tables: Sequence[Facts]) -> None:
         left = [leaf for leaf in peers if _now(leaf) == leaf.text]
         suspects = [leaf for leaf in left if leaf.text in table or (len(table) > 0.8 * len(changed) and leaf.text)]
         done = [Site(leaf, 0) for leaf in changed]
-        for site in by_condition(done, [Site(leaf, 0) for leaf in suspects], request) or []:
-            if not protected(site.leaf, done, request) and (site.leaf.text in table or _unlike(site.leaf, news)):
+        for site in reach_among(done, [Site(leaf, 0) for leaf in suspects], request).skipped:
+            if site.leaf.text in table or _unlike(site.leaf, news):
                 claim.flags.append(flag_skipped(site, table.get(site.leaf.text)))
                 claim.total = None
         account.claims.append(claim)
         _close_leaves(diff, changed)
+
+
+def mapped_figures(diff: Diff, account: Account) -> None:
+    """Figures in the same spot of many lines that changed by no arithmetic: each old one must map to one new one."""
+
+    def spot(edit: Edit) -> tuple[str, str, int]:
+        words = tokens(edit.old.text)
+        return edit.old.field, shape(words[0]) if quantity(words[0]) else words[0], len(words) - edit.hunk[1]
+
+    for edits in grouped((edit for edit in diff.edits if step_of(edit) and not edit.old.field), spot).values():
+        if len(edits) < 5 or len({edit.was for edit in edits}) < 3:
+            continue
+        table = {was: commonest(e.now for e in group)[0] for was, group in grouped(edits, lambda edit: edit.was).items()}
+        wrong = [edit for edit in edits if edit.now != table[edit.was]]
+        steps = sorted((step for edit in edits if edit not in wrong and (step := step_of(edit))), key=lambda step: step.old.value)
+        in_order = set(rising([step.new.value for step in steps]))
+        if len(steps) - len(in_order) == 1:
+            wrong += [step.edit for at, step in enumerate(steps) if at not in in_order]
+        wrong = wrong if few(len(wrong), len(edits)) else []
+        right = [edit for edit in edits if edit not in wrong]
+        flags = [flag_edit(edit, expected=table[edit.was] if table[edit.was] != edit.now else None) for edit in wrong]
+        if len(table) < len(edits):
+            shapes = {shape(was) for was in table} - {shape(now) for now in table.values()}
+            left = untouched(diff, lambda token, table=table, shapes=shapes: token in table or shape(token) in shapes, [""])  # type: ignore[misc]
+            flags += reach([*map(site_of, right)], left, account.request).flags(lambda site, table=table: table.get(site.token))  # type: ignore[misc]
+        tied = any(account.request.mentions(f"{edit.old.text}") > 0.2 for edit in edits[:20])
+        claim = Claim("mapped", f"figures, as in {right[0].was} → {right[0].now}", pairs_of(right), flags, tied)
+        claim.doubt = "whether the new figures are right; no arithmetic gives them"
+        account.claims.append(claim)
+        diff.close(edits)
 
 
 def _unlike(leaf: Item, news: Sequence[Item]) -> bool:

@@ -148,7 +148,7 @@ def judge_removed(items: Sequence[Item], kept: Sequence[Item], account: Account,
 
 def filter_claim(items: Sequence[Item], kept: Sequence[Item], request: Request) -> Claim | None:
     condition = learn(items, kept, request)
-    permitted = request.permits("remove")
+    permitted = request.permits("remove", "restrict")
     noun = items[0].kind
     scattered = len(runs(items)) > 2
     if condition and (condition.asked or scattered) and (permitted or scattered) and (items[0].listed or scattered):
@@ -159,7 +159,7 @@ def filter_claim(items: Sequence[Item], kept: Sequence[Item], request: Request) 
         instances = [(item, None) for item in items if item not in wrong]
         summary = f"{plural(2, noun)[2:]} removed where {condition.text}"
         return Claim("filtered", summary, instances, flags, tied=permitted or condition.asked, lossy=True)
-    if permitted and scattered and items[0].listed:
+    if permitted and scattered and items[0].listed and (request.permits("remove") or len(items) > 4):
         doubt = f"whether the {plural(len(items), noun)} removed are the right ones"
         return Claim("filtered", f"{plural(len(items), noun)} removed", [(item, None) for item in items], tied=True, lossy=True, doubt=doubt)
     return None

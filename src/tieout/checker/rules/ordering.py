@@ -82,7 +82,8 @@ def _judge(lists: list[list[Item]], account: Account) -> None:
             claim.instances = [*claim.instances, (holder.mate, items[0].parent)] if len(claim.instances) < 2000 else claim.instances
             continue
         main = _main_kind(items)
-        sorting = _sorting(main, request) if asked or len(blocks) > 2 or _interleaved(items) else None
+        text = items[0].part.document.family in ("prose", "code") or items[0].kind in ("paragraph", "heading", "slide")
+        sorting = _sorting(main, request) if asked or len(moved) > 1 or _interleaved(items) else None
         if sorting and (len(sorting.strays) < len(moved) or _interleaved(items) or not sorting.strays):
             claim = sortings.setdefault(sorting.text, Claim("sorted", sorting.text, [], tied=asked or sorting.asked))
             strays = [main[at] for at in sorting.strays]
@@ -93,7 +94,7 @@ def _judge(lists: list[list[Item]], account: Account) -> None:
             continue
         elif not holder.node.ordered:
             account.claims.append(Claim("reordered", plural(len(moved), moved[0].kind), instances, incidental=True))
-        elif len(blocks) > 3 and (asked or request.permits("restructure") or items[0].part.document.family not in ("prose", "code")):
+        elif (len(blocks) > 3 or (len(moved) > 1 and 4 * len(moved) >= len(items) and items[0].listed and not text)) and (asked or request.permits("restructure") or not text):
             doubt = "whether the new order is the one asked for" if asked else ""
             tied = asked or request.permits("restructure")
             summary = f"{plural(len(main), main[0].kind)}, in no order that their values explain"

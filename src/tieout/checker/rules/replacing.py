@@ -8,7 +8,7 @@ from tieout.checker.diff import Diff, Edit, stretch
 from tieout.checker.items import FRAMING
 from tieout.checker.request import Request
 from tieout.checker.sequence import few, grouped
-from tieout.checker.sites import Site, by_condition, flag_skipped, protected, site_of, skipped, untouched
+from tieout.checker.sites import Reach, Site, flag_skipped, protected, reach, reach_among, site_of, untouched
 from tieout.checker.tokens import clip, has_cjk, is_word, quantity, simplified, stem, tokens
 
 _PIECE = re.compile(r"[A-Z]+(?![a-z])|[^\W\d_][^\W\dA-Z_]*|\d+|['’]s|.", re.DOTALL)
@@ -20,10 +20,10 @@ def core(edit: Edit) -> tuple[str, str]:
     if not (was and now) or has_cjk(was + now) or quantity(was) or not re.search(r"[^\W\d]", was):
         return was.casefold(), now.casefold()
     old, new = ([piece.casefold() for piece in _PIECE.findall(text)] for text in (was, now))
-    while min(len(old), len(new)) > 1 and old[0] == new[0]:
-        old, new = old[1:], new[1:]
     while min(len(old), len(new)) > 1 and old[-1] == new[-1]:
         old, new = old[:-1], new[:-1]
+    while min(len(old), len(new)) > 1 and old[0] == new[0] and any(piece.isalnum() for piece in old[1:]):
+        old, new = old[1:], new[1:]
     left, right = "".join(old), "".join(new)
     return (left, right) if left != right else (was, now)
 
@@ -62,14 +62,18 @@ def _claim(was: str, now: str, edits: list[Edit], diff: Diff, request: Request) 
         return Claim("inserted", f"“{clip(edits[0].now)}”", pairs_of(edits), flags, tied)
     model = min(edits, key=lambda edit: len(edit.was))
     left = _occurrences(was, edits, diff)
-    missed = skipped(done, left, request)
+    judged = reach(done, left, request)
+    missed = judged.skipped
     if not missed and tied and now and not quantity(was) and request.permits("everywhere") and len(left) <= 1:
         missed = [site for site in left if not protected(site.leaf, done, request)]
-    elif not missed and tied and now and few(len(left), len(done)):
-        fields = {(site.leaf.field, site.leaf.role) for site in done}
-        missed = [site for site in left if len(fields) > 1 and not protected(site.leaf, done, request)]
+    elif not missed and (tied or not request) and now and not quantity(was) and few(len(left), len(done)):
+        # A word that changed in every kind of place was meant to change everywhere.
+        fields = {site.leaf.field for site in done}
+        unbounded = len(fields) > 1 or fields == {""} or request.permits("everywhere")
+        missed = [site for site in left if unbounded and not protected(site.leaf, done, request)]
     if any(map(is_word, model.gone)) or len(edits) > 5:
         flags = [flag_skipped(site, now and model.now, len(model.gone)) for site in missed if not _excepted(site, was, request)]
+    flags += Reach([], judged.overreached).flags()
     if not now:
         return Claim("removed", f"“{clip(model.was)}”", pairs_of(edits), flags, tied, lossy=any(map(is_word, model.gone)))
     wrong = [edit for edit in diff.edits if core(edit)[0] == was and request.mentions(edit.now) < 1]
@@ -138,5 +142,4 @@ def _not_inserted(edits: Sequence[Edit], diff: Diff, request: Request) -> list[F
         and (len(neighbours) > 1 or neighbours <= {"", *tokens(leaf.text)})
     ]
     done = [Site(leaf, 0) for leaf in dict.fromkeys(edit.old for edit in edits)]
-    missed = [site for site in by_condition(done, peers, request) or [] if not protected(site.leaf, done, request)]
-    return [flag_skipped(site, f"“{clip(first.now, 30)}” in it", 6) for site in missed]
+    return reach_among(done, peers, request).flags(lambda _: f"“{clip(first.now, 30)}” in it", 6)

@@ -7,7 +7,7 @@ from tieout.checker.account import Account, Claim, Flag, fields_of, flag_edit, f
 from tieout.checker.diff import Diff, Edit
 from tieout.checker.items import FRAMING, Item
 from tieout.checker.sequence import commonest, few, grouped
-from tieout.checker.sites import Site, flag_skipped, site_of, skipped, untouched
+from tieout.checker.sites import Site, flag_skipped, reach, reach_among, site_of, untouched
 from tieout.checker.terms import spelled_numbers
 from tieout.checker.tokens import (
     atoms,
@@ -37,15 +37,16 @@ def _script(diff: Diff, account: Account) -> None:
     converted = [edit for edit in edits if simplified(edit.was) == simplified(edit.now)]
     if len(converted) < 4 or 2 * len(converted) < len(edits):
         return
-    table = {a: b for edit in converted for a, b in zip(edit.was, edit.now, strict=False) if a != b}
     to_simplified = sum(edit.now == simplified(edit.now) for edit in converted) * 2 > len(converted)
-    # A few characters rightly stay in some words and change in others, so one left alone proves nothing.
-    left = grouped(untouched(diff, table.__contains__), lambda site: site.leaf)
-    flags = [
-        flag_skipped(sites[0], table[sites[0].token])
-        for leaf, sites in left.items()
-        if leaf.role is not Role.CODE and (to_simplified or len(sites) > 2 or leaf not in diff.touched)
-    ]
+
+    def unconverted(char: str) -> bool:
+        if not has_cjk(char) or to_simplified:
+            return simplified(char) != char
+        # Many characters belong to both scripts. Big5 holds only traditional ones, and GB 2312 only simplified.
+        return not char.encode("cp950", "ignore") and bool(char.encode("gb2312", "ignore"))
+
+    left = grouped(untouched(diff, unconverted), lambda site: site.leaf)
+    flags = [flag_skipped(sites[0], None, 6) for leaf, sites in left.items() if leaf.role is not Role.CODE]
     flags = flags if len(flags) <= max(1, len({edit.old for edit in converted}) // 3) else []
     summary = "traditional Chinese → simplified" if to_simplified else "simplified Chinese → traditional"
     account.claims.append(Claim("respelled", summary, pairs_of(converted), flags, tied=True))
@@ -90,7 +91,7 @@ def _quantities(diff: Diff, account: Account) -> None:
             flags = [flag_edit(edit, expected=_same_as(edit, readings[edit][0][a])) for edit in wrong]
             if unit != "number":
                 left = untouched(diff, lambda token, shapes=old_shapes: shape(token) in shapes and quantity(token), fields)  # type: ignore[misc]
-                flags += [flag_skipped(s, None) for s in skipped([*map(site_of, edits_alike)], left, account.request)]
+                flags += reach([*map(site_of, edits_alike)], left, account.request).flags()
             name, first = fields_of((edit.old for edit in edits_alike), f"{unit}s"), edits_alike[0]
             summary = f"{name}, {'without leading zeros' if lossy else 'as'}: {first.was} → {first.now}".replace(", as:", " as in")
             tied = account.request.names(name) and not lossy
@@ -136,7 +137,7 @@ def _whole_values(diff: Diff, account: Account) -> None:
             for leaf in diff.old_leaves
             if leaf.field == name and leaf.mate and leaf.mate.text == leaf.text and shape(leaf.text) in old_shapes
         ]
-        flags = [flag_skipped(site, None) for site in skipped([Site(leaf, 0) for leaf in same], left, account.request)]
+        flags = reach_among([Site(leaf, 0) for leaf in same], left, account.request).flags()
         wrong = [leaf for leaf in leaves if leaf not in done and shape(_mate(leaf).text) in new_shapes]
         wrong = wrong if few(len(wrong), len(same)) else []
         flags += [_flag_whole(leaf) for leaf in wrong]
@@ -177,7 +178,7 @@ def _identifiers(diff: Diff, account: Account) -> None:
     done = [site_of(edit) for edit in same if not edit.in_name]
     left = untouched(diff, lambda token: token in words or (token[0].isalpha() and _style(token) in styles))
     known = [site for site in left if site.token in words]
-    missed = skipped(done, left, account.request) or skipped(done, known, account.request)
+    missed = reach(done, left, account.request).skipped or reach(done, known, account.request).skipped
     flags = [flag_skipped(site, words.get(site.token)) for site in missed]
     wrong = [edit for edit in diff.edits if edit.was in words and edit not in set(same)]
     flags += [flag_edit(edit, expected=words[edit.was]) for edit in wrong]
@@ -192,4 +193,4 @@ def _swap(token: str, edit: Edit) -> str | None:
 
 
 def _names_any(edits: Sequence[Edit], account: Account) -> bool:
-    return any(account.request.names(edit.old.field) or account.request.mentions(edit.now) == 1 for edit in edits[:200])
+    return account.request.permits("case") or any(account.request.names(edit.old.field) or account.request.mentions(edit.now) == 1 for edit in edits[:200])

@@ -3,7 +3,9 @@
 import math
 import re
 from collections.abc import Iterator, Sequence
+from datetime import date
 from itertools import pairwise
+from typing import NamedTuple
 
 from tieout.checker.account import Account, Claim, Flag, listing, names_of
 from tieout.checker.conditions import learn
@@ -13,9 +15,15 @@ from tieout.checker.items import Item, Part
 from tieout.checker.request import Request
 from tieout.checker.sequence import commonest, few, grouped
 from tieout.checker.terms import terms
-from tieout.checker.tokens import day_of, sole_quantity
+from tieout.checker.tokens import MONTHS, day_of, sole_quantity
 
 Strays = list[tuple[Item, str]]
+
+
+class Sorter(NamedTuple):
+    text: str
+    strays: Strays  # each with its right home, where that is known
+    asked: bool  # the request or the files' names speak of it
 
 
 def find(diff: Diff, account: Account) -> None:
@@ -28,11 +36,14 @@ def find(diff: Diff, account: Account) -> None:
         homes = [_home(record).name for record in records]
         names = names_of([target.name for target in targets])
         claim = Claim("split", f"into {names}", [(record, record.mate) for record in records])
-        claim.tied = request.permits("restructure", "reorder") or any(request.names(home) for home in set(homes))
-        pieces = 1 + sum(a != b for a, b in pairwise(homes))
+        claim.tied = any(not target.root.mate for target in targets) or request.permits("restructure", "reorder")
+        usual = commonest(record.kind for record in records)[0]
+        body = [home for record, home in zip(records, homes, strict=True) if record.kind == usual]
+        pieces = 1 + sum(a != b for a, b in pairwise(body))
         found = sorter(records, homes, request)
-        if found and (pieces > len(targets) + 1 or found[0].startswith("by") and len(records) > 3 * len(targets)):
-            claim.summary, strays = found
+        # Any field that the records were in order of fits a cut into stretches, so there it must be the one asked for.
+        if found and (pieces > len(targets) + 1 or found.asked):
+            claim.summary, strays = found.text, found.strays
             claim.flags = [_flag(record, home) for record, home in strays]
             claim.instances = [pair for pair in claim.instances if pair[0] not in dict(strays)]
         elif pieces > len(targets) + 1:
@@ -86,10 +97,15 @@ def _keys(record: Item, named: frozenset[str]) -> Iterator[tuple[str, str]]:
             yield f"first letter of {name}", text[:1].casefold()
             for depth in (1, 2, 3):
                 yield f"start of {name}{' ' * depth}", " ".join(re.split(r"[:/\-_ .]", text)[:depth])
-    yield "the name that each holds", " ".join(sorted(named.intersection(terms(record.words()[:3000]))))
+    yield "file name", " ".join(sorted(named.intersection(terms(record.words()[:3000]))))
 
 
-def sorter(records: Sequence[Item], homes: Sequence[str], request: Request) -> tuple[str, Strays] | None:
+def _month(value: str) -> str:
+    found = re.fullmatch(r"\d{4}-(0[1-9]|1[0-2])", value)
+    return f"{MONTHS[int(found[1]) - 1]} {date(2000, int(found[1]), 1):%B}" if found else ""
+
+
+def sorter(records: Sequence[Item], homes: Sequence[str], request: Request) -> Sorter | None:
     """What decides each record's home, and the records that are not in theirs, each with the right one."""
     size, places = len(records), list(dict.fromkeys(homes))
     if size < 6 or len(places) < 2:
@@ -102,31 +118,33 @@ def sorter(records: Sequence[Item], homes: Sequence[str], request: Request) -> t
             columns.setdefault(name, {})[at] = value
     # Bits, as for conditions: to state each value's home and list the strays, against listing every record's home.
     plain = -sum(len(group) * math.log2(len(group) / size) for group in grouped(homes, str).values())
-    best: tuple[str, Strays] | None = None
+    best: Sorter | None = None
     least = plain - 6
     for name, column in columns.items():
         if 2 * len(column) < size:
             continue
         strays: Strays = []
-        bits = 0.0 if request.names(name) else 3.0
+        asked = name != "file name" and request.names(name.partition(" of ")[0].partition(",")[0].replace("text", ""))
+        bits, spelled_out = 0.0 if asked else 5.0, 0
         for value, members in grouped(range(size), column.get).items():
             kinds = [at for at in members if value is not None or records[at].kind == records[min(column)].kind]
             home, count = commonest(homes[at] for at in members)
-            spelled = value is not None and bool(named.intersection(terms(value)).intersection(terms(home)))
-            bits += 0.3 if spelled else math.log2(len(places)) + 0.5
+            spelled = value is not None and bool(named.intersection(terms(f"{value} {_month(value)}")).intersection(terms(home)))
+            bits += 0.3 * (1 + (name == "file name")) if spelled else math.log2(len(places)) + 0.5
+            spelled_out += spelled
             strays += [(records[at], home if count > 1 else "") for at in kinds if homes[at] != home]
             bits += (len(members) - len(kinds)) * 0.5
         bits += len(strays) * (math.log2(size) + 1)
         if bits < least and few(len(strays), size - commonest(homes)[1]):
-            best, least = (f"by {name.strip()}", strays), bits
+            best, least = Sorter(f"by {name.strip()}", strays, asked or spelled_out >= len(places) - 1 > 0), bits
     if (best is None or best[1]) and len(places) <= 4:
         return _by_conditions(records, homes, places, request, best)
     return best
 
 
 def _by_conditions(
-    records: Sequence[Item], homes: Sequence[str], places: Sequence[str], request: Request, rival: tuple[str, Strays] | None
-) -> tuple[str, Strays] | None:
+    records: Sequence[Item], homes: Sequence[str], places: Sequence[str], request: Request, rival: Sorter | None
+) -> Sorter | None:
     """Each file but one takes the records that meet a condition."""
     found = []
     for place in places:
@@ -139,4 +157,4 @@ def _by_conditions(
     strays = list(dict(stray for entry in found for stray in entry[3]).items())
     if len(found) < len(places) - 1 or (rival and (len(strays) >= len(rival[1]) or any(entry[0] for entry in found))):
         return rival
-    return "; ".join(entry[2] for entry in found), strays
+    return Sorter("; ".join(entry[2] for entry in found), strays, False)

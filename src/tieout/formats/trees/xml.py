@@ -106,7 +106,20 @@ def _require_well_formed(text: str) -> None:
         message = expat.ErrorString(error.code)
         if message == expat.errors.XML_ERROR_NO_ELEMENTS and text.strip():
             message = "the file ends before its elements are closed"
+        if message == expat.errors.XML_ERROR_TAG_MISMATCH and (unclosed := _unclosed(text[:offset])):
+            raise ParseError(f"<{unclosed['tag']}> is never closed", unclosed.start()) from None
         raise ParseError(message, offset) from None
+
+
+def _unclosed(text: str) -> re.Match[str] | None:
+    """The innermost element still open where a closing tag does not match, which may be far above it."""
+    stack = []
+    for token in _TOKEN.finditer(text):
+        if token.lastgroup == "open" and not token[0].endswith("/>"):
+            stack.append(token)
+        elif token.lastgroup == "close" and stack:
+            stack.pop()
+    return stack[-1] if stack else None
 
 
 def _open(text: str, token: re.Match[str], dialect: Dialect) -> Element:
