@@ -74,4 +74,4 @@ class Document:
     unreadable: Problem | None = None  # why it would not parse as `expected`, and was read in a simpler way
     expected: str = ""
     problems: tuple[Problem, ...] = ()  # what the format's validator found
-    revisions: frozenset[str] = frozenset()  # the identities of its tracked changes
+    revisions: frozenset[str] = frozenset()  # its tracked changes, each as "kind|author|day|text|ordinal"

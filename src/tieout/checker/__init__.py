@@ -54,6 +54,13 @@ def _suffix(name: str) -> str:
     return name.rpartition("/")[2].partition(".")[2].rpartition(".")[2].lower()
 
 
+def _is_piece(new: Document, old: Document) -> bool:
+    if _suffix(new.name) == _suffix(old.name):
+        return new.format == "text"
+    lines = {line.strip() for line in new.text.splitlines()[:2000]} - {""}
+    return new.family in ("code", "prose") and old.family != "prose" and len(lines & {line.strip() for line in old.text.splitlines()}) > 0.7 * len(lines)
+
+
 def _parts(documents: Sequence[Document]) -> list[Part]:
     return [part for document in documents if document.family != "binary" for part in parts_of(document)]
 
@@ -64,9 +71,9 @@ def _read_pair(
     """Read a new file the way its old self was read, and check its bytes and validity."""
     same_way = (old.expected or old.format) if old and old.family != "binary" else None
     new = formats.read(name, data, format=same_way)
-    if not old and new.format == "text" and not new.unreadable:
-        # A piece of a file may be too short to recognise on its own.
-        kin = next((other for other in olds if _suffix(other.name) == _suffix(name) and other.encoding), None)
+    if not old and new.encoding and not new.unreadable:
+        # A piece of a file may be too short, or too oddly named, to recognise on its own.
+        kin = next((other for other in olds if other.encoding and other.format != new.format and _is_piece(new, other)), None)
         piece = formats.read(name, data, format=kin.format) if kin else new
         new = new if piece.unreadable else piece
     guards.compare_bytes(old, new, olds, account)
@@ -108,6 +115,9 @@ def _tracked(
     for name, new in news.items():
         old = olds.get(name) or (next(iter(olds.values())) if len(olds) == len(news) == 1 else None)
         fresh = new.revisions - old.revisions if old and old.format == new.format else frozenset()
+        # Editing inside someone's tracked change gives it a new identity, and makes it no new change.
+        reworked = {identity.rsplit("|", 2)[0] for identity in old.revisions - new.revisions} if old else set()
+        fresh = frozenset(identity for identity in fresh if identity.rsplit("|", 2)[0] not in reworked)
         if not old or not fresh:
             continue
         rejected = formats.read(name, after[name], reject=fresh)

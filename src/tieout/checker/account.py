@@ -46,12 +46,14 @@ class Claim:
 class Account:
     def __init__(self, request: Request) -> None:
         self.request = request
+        self.open_work = False  # the edit is of a kind that no pattern predicts, such as a refactoring
         self.claims: list[Claim] = []
         self.flags: list[Flag] = []
         self.side_effects: list[Flag] = []  # said only where no fault in the file accounts for them
         self.unverified: list[Unverified] = []
 
     def absorb(self, other: "Account") -> None:
+        self.open_work = self.open_work or other.open_work
         self.claims += other.claims
         self.flags += other.flags
         self.side_effects += other.side_effects

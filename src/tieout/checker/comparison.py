@@ -1,9 +1,10 @@
 """Decide which files continue which, and have each relation accounted for."""
 
+from collections import Counter
 from collections.abc import Sequence
 
 from tieout.checker import inkind
-from tieout.checker.account import Account, Claim, Flag
+from tieout.checker.account import Account, Claim, Flag, flag_lost
 from tieout.checker.align import align
 from tieout.checker.conversion.convert import follow
 from tieout.checker.derivation import Facts
@@ -11,7 +12,7 @@ from tieout.checker.diff import Diff
 from tieout.checker.facts import facts
 from tieout.checker.items import Item, Part, plural, unlink
 from tieout.checker.request import Request
-from tieout.checker.tokens import atoms
+from tieout.checker.tokens import atoms, clip, quantity
 from tieout.document import Role
 from tieout.report import Location
 
@@ -36,16 +37,23 @@ def account_for(olds: Sequence[Part], news: Sequence[Part], unchanged: Sequence[
     own = Account(request)
     _moved_out(diff, foreign, own)
     inkind.account_for(diff, own, _tables([*unchanged, *vanished, *foreign, *(olds if len(olds) > 1 else ())]))
-    structured = all(part.document.family != "code" for part in diff.news)
-    if own.trouble() > _MANY and ((structured and (request.permits("restructure") or not request)) or _formats(diff.olds) != _formats(diff.news)):
+    structured = all(part.document.family in ("table", "tree", "records", "office") for part in diff.news)
+    recast = structured and bool(diff.olds) and max(_share(diff.olds), _share(diff.news)) < 0.5
+    if (recast or own.trouble() > _MANY) and (recast or (structured and (request.permits("restructure") or not request)) or _formats(diff.olds) != _formats(diff.news)):
         other = follow([*diff.olds, *vanished, *unchanged], diff.news, {*unchanged, *vanished}, request)
-        if other and 3 * other[0].trouble() < own.trouble():
+        if other and (3 * other[0].trouble() < own.trouble() or (recast and other[0].trouble() <= _MANY)):
             own = other[0]
     account.absorb(own)
     for part in vanished:
         if not any(leaf in carried for leaf in part.leaves) or not converted:
             _deleted(part, diff, account)
     return account
+
+
+def _share(parts: Sequence[Part]) -> float:
+    """The share of values that have a mate in the same field."""
+    leaves = [leaf for part in parts for leaf in part.leaves if leaf.content]
+    return sum(leaf.mate is not None and leaf.mate.name == leaf.name for leaf in leaves) / len(leaves) if leaves else 1.0
 
 
 def _formats(parts: Sequence[Part]) -> set[str]:
@@ -138,6 +146,7 @@ def _copy(targets: Sequence[Part], sources: Sequence[Part], request: Request) ->
     account = Account(Request(request.text, request.granted))
     if min(map(_matched, targets)) >= 0.5:
         diff = Diff(olds, targets)
+        diff.close([item for item in diff.lost if item.role is Role.STYLE or (item.part.sheet and not item.children)])
         if sum(item.size for item in diff.lost) > 0.3 * len(diff.old_leaves):
             account.request = Request(request.text, request.granted | {"excerpt", "restrict"})
         inkind.account_for(diff, account, _tables([part for part in sources if part not in same]))
@@ -198,11 +207,24 @@ def _moved_out(diff: Diff, tables: Sequence[Part], account: Account) -> None:
         rarest = min((index.get(word, []) for word in sorted(words)), key=len, default=[])
         return [row for row in rarest if len(words - row) <= len(words) // 4]
 
-    moved = [item for item in diff.lost if item.content and all(hosts(leaf.text) for leaf in item.leaves if atoms(leaf.text) and leaf.content)]
+    held = Counter(word for part in tables for leaf in part.leaves for word in atoms(leaf.text))
+    moved, flags = [], []
+    for item in (item for item in diff.lost if item.content and item.role is not Role.STYLE):
+        words = [(leaf, word) for leaf in item.leaves if leaf.content for word in atoms(leaf.text) if word not in names or word in held]
+        missing = [(leaf, word) for leaf, word in words if word not in held]
+        if words and 4 * len(missing) <= len(words):
+            moved.append(item)
+            if len(missing) > 1 or (missing and len(words) > 8 and quantity(missing[0][1])):
+                leaf = missing[0][0]
+                flag = flag_lost([leaf])
+                flag.message = f"{clip(' '.join(word for _, word in missing), 80)} is in neither {leaf.part.name} nor {tables[0].name}"
+                flag.before, flag.after = leaf.locate(max(0, leaf.text.casefold().find(missing[0][1]))), tables[0].leaves[-1].locate(len(tables[0].leaves[-1].text) - 1)
+                flags.append(flag)
     edits = [edit for edit in diff.edits if atoms(edit.was) and hosts(edit.was)]
-    if len(moved) + len(edits) < 2:
+    if sum(item.size for item in moved) + len(edits) < 2 and not any(len(item.text) > 80 for item in moved):
         return
     claim = Claim("moved", f"to {', '.join(part.name for part in tables[:3])}", [(item, None) for item in moved], tied=True)
+    claim.flags = flags if len(flags) <= 2 else []
     keyed = [edit for edit in edits if any(not row.isdisjoint(set(atoms(edit.now)) - set(atoms(edit.was))) for row in hosts(edit.was))]
     if 5 * len(keyed) >= 4 * len(edits):
         edits = keyed  # a reference that leads to another row is left for a finding

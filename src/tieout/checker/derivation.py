@@ -141,6 +141,7 @@ def _formulas(columns: dict[str, Column], size: int) -> Iterator[tuple[str, Call
 
     yield "position", ready([float(at + 1) for at in range(size)])
     yield from ((name, ready(column)) for name, column in columns.items())
+    yield from ((f"1 ÷ {name}", lazy(column, column, lambda p, _: 1 / p)) for name, column in columns.items())
     for (a, x), (b, y) in combinations(columns.items(), 2):
         yield f"{a} × {b}", lazy(x, y, lambda p, q: p * q)
         yield f"({a} + {b})", lazy(x, y, lambda p, q: p + q)

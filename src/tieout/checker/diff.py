@@ -120,6 +120,8 @@ class Diff:
                     self.edits += found
                     if not found:
                         self.respaced.append(old)
+        # A sheet's name is a value only where the sheet was renamed; otherwise it comes and goes as a file's does.
+        self.close(i for i in (*self.lost, *self.added) if i.text == i.part.sheet != "" and i.first == 0 and not i.part.root.mate)
         self.all_edits, self.all_lost, self.all_added = list(self.edits), list(self.lost), list(self.added)
 
     def close(self, done: Iterable[Edit | Item]) -> None:

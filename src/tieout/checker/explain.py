@@ -6,7 +6,7 @@ place that only happened to hold the same old value.
 
 from collections.abc import Sequence
 
-from tieout.checker import consequences, openwork
+from tieout.checker import consequences, lexicon, openwork
 from tieout.checker.account import Account, Claim, Instance, flag_added, flag_edit, flag_lost, listing, pairs_of, subject
 from tieout.checker.diff import Diff, Edit, runs, stretch
 from tieout.checker.items import Item, plural
@@ -49,7 +49,8 @@ class _Ties:
         consequences.find(self.diff, self.account)
         self.removals()
         self.additions()
-        openwork.find(self.diff, self.account)
+        if self.account.open_work:
+            openwork.find(self.diff, self.account)
         self.by_place()
         self.by_company()
         consequences.find(self.diff, self.account)
@@ -75,7 +76,9 @@ class _Ties:
         """The clauses that state an edit's new value, or that ask for its old one to go."""
         found = []
         for clause in self.request.asks:
-            if edit.now and (any(map(is_word, edit.came)) or not edit.was or clause.mentions(edit.was) == 1):
+            if _switches(edit, clause):
+                found += [clause] if self.relevance.score(edit.old, clause) >= _FLOOR else []
+            elif edit.now and (any(map(is_word, edit.came)) or not edit.was or clause.mentions(edit.was) == 1):
                 slight = not terms(edit.now) and any(map(is_word, edit.came))
                 share = clause.mentions(edit.now)
                 figures = [token for token in edit.came if quantity(token)]
@@ -128,8 +131,9 @@ class _Ties:
             chosen = [edit for score, edit in entries if earned(score, edit)]
             self.accept(chosen, clause)
             everywhere = self.request.permits("everywhere") or len(chosen) > 1
-            for score, site in left if len(left) <= max(1, len(chosen)) else []:
-                meant = score >= 0.9 * best > 0 and site.leaf.record is not model.old.record or (everywhere and distinctive and len(model.was) > 2)
+            for score, site in left if len(left) <= max(1, len(chosen)) and not self.account.open_work else []:
+                alike = (site.leaf.text == model.was) == (model.old.text == model.was)
+                meant = alike and score >= 0.9 * best > 0 and site.leaf.record is not model.old.record or (everywhere and distinctive and len(model.was) > 2)
                 if meant and model.now and not self.forbidden(site.leaf, model.old):
                     self.account.flags.append(flag_skipped(site, model.now, len(model.gone)))
 
@@ -177,14 +181,18 @@ class _Ties:
                 for part in self.diff.news
             )
             titled = len(self.diff.news) > 1 and not unit[0].part.root.mate and unit[0].first < 3 and bool(files.intersection(own))
-            if (own and stated > 0.6 * len(own)) or links or titled:
-                self.accept_items(unit, "added", None)
+            spelled = stated > 0.6 * len(own) if own else words.strip() in self.request.text
+            if spelled or links or titled:
+                answered = (clause for clause in self.request.asks if spelled and clause.mentions(words) > 0.3)
+                self.accept_items(unit, "added", next(answered, None))
                 units.remove(unit)
         if "add" in self.request.granted:
             for unit in units:
                 self.accept_items(unit, "added", None)
             return
-        for clause in (clause for clause in self.request.asks if "add" in clause.permits):
+        for clause in (clause for clause in self.request.asks if "add" in clause.permits and not self.account.open_work):
+            if clause in self.used and all(not unit[0].children and unit[0].role is Role.DATA for unit in units):
+                continue
             scored = [(self._unit_score(unit, clause), unit) for unit in units]
             taken = max((self._unit_score([item], clause) for item in self.items if item.part in self.diff.news), default=0)
             best = max([taken, *(score for score, _ in scored)])
@@ -219,6 +227,8 @@ class _Ties:
         """Let each clause that states no value explain the change that it points at most."""
         done = [*(edit.old for edit in self.edits), *self.items]
         done += [item for claim in self.account.claims if claim.tied for pair in claim.instances[:30] for item in pair if item]
+        # A word of the request that fits a change already explained has done its work.
+        claimed = frozenset(term for item in done for term, nearness in self.relevance.context(item).items() if nearness >= 0.8)
         crossed = {(edit.now, edit.was) for edit in self.diff.edits} if not self.request.permits("swap") else set()
         for clause in self.request.asks if self.request.asks_for_change else ():
             # Once the request has been answered, only a clause that asks for something more can explain more.
@@ -226,7 +236,7 @@ class _Ties:
                 continue
             by_leaf = grouped(self.diff.edits, lambda edit: edit.old)
             candidates: list[tuple[float, Sequence[Edit] | Sequence[Item]]] = [
-                (self.relevance.score(leaf, clause), edits)
+                (self.relevance.score(leaf, clause, claimed), edits)
                 for leaf, edits in by_leaf.items()
                 if all((edit.was, edit.now) not in crossed for edit in edits)
                 and (self.idle() or clause.permits & {"change", "rewrite"} or all(not (e.was and e.now) for e in edits))
@@ -234,11 +244,9 @@ class _Ties:
             if not self.request.permits("reorder") or self.edits:
                 units = _units(self.diff.added) + (_units(self.diff.lost) if clause not in self.used else [])
                 units = [unit for unit in units if self.idle() or not unit[0].listed or unit[0].part in self.diff.news]
-                candidates += [(0.8 * max(self.relevance.score(item, clause) for item in unit[:20]), unit) for unit in units]
+                candidates += [(0.8 * max(self.relevance.score(item, clause, claimed) for item in unit[:20]), unit) for unit in units]
             best = max((score for score, _ in candidates), default=0)
-            taken = max((self.relevance.score(item, clause) for item in done), default=0)
-            floor = _FLOOR if self.idle() else 1.5 * _FLOOR
-            if best < floor or best < (1.6 if clause in self.used else 1.25) * taken:
+            if best < _FLOOR * (1 if self.idle() else 3 if clause in self.used else 1.5):
                 continue
             for score, group in candidates:
                 if score >= 0.8 * best:
@@ -288,6 +296,11 @@ class _Ties:
             return bool(near) and not figure and not is_charged(edit.was, edit.now) and len(edit.gone) <= 4
 
         self.accept([edit for edit in diff.edits if accompanies(edit)], None)
+        # A line that was commented out, or brought back, is the same line.
+        for mine, kind in ((diff.lost, "removed"), (diff.added, "added")):
+            bare = {atoms(f"{item.name} {item.words()}") for item in self.items if item.role is not Role.COMMENT}
+            for item in [item for item in mine if item.role is Role.COMMENT and atoms(item.text) in bare]:
+                self.accept_items([item], kind, None)
         for side, kind in ((diff.lost, "removed"), (diff.added, "added")):
             for unit in _units(side):
                 if telling.intersection(terms(" ".join(f"{item.name} {item.words()}" for item in unit))) and not (unit[0].listed and unit[0].kind == "row"):
@@ -295,6 +308,14 @@ class _Ties:
 
     def _beside_item(self, edit: Edit) -> bool:
         return any(abs(item.first - leaf.first) <= 2 for item in self.items for leaf in (edit.old, edit.new) if item.part is leaf.part)
+
+
+def _switches(edit: Edit, clause: Clause) -> bool:
+    """Whether a setting went to the point of a scale that the clause names: "turn it on" and false → true."""
+    if edit.old.role is Role.PROSE or not len(edit.gone) == len(edit.came) == 1:
+        return False
+    old, new, asked = (lexicon.scales().find(text) for text in (edit.was, edit.now, clause.text))
+    return bool(old) and not (new - old).isdisjoint(asked)
 
 
 _ANSWERS = {
@@ -320,7 +341,8 @@ def _units(items: Sequence[Item]) -> list[list[Item]]:
     found: list[list[Item]] = []
     for run in runs(item for item in items if item.content):
         family = run[0].part.document.family
-        separate = all(item.listed and item.kind not in ("paragraph", "heading") for item in run) and family != "code"
+        separate = family in ("table", "tree", "records") or all(item.kind == "row" for item in run)
+        separate = separate and all(item.role is not Role.COMMENT for item in run)
         found += [[item] for item in run] if separate else [run]
     return found
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from tieout.checker import consequences
+from tieout.checker import consequences, openwork
 from tieout.checker.account import Account
 from tieout.checker.derivation import Facts
 from tieout.checker.diff import Diff
@@ -34,6 +34,7 @@ def account_for(diff: Diff, account: Account, tables: Sequence[Facts]) -> None:
     fields.follow_headings(diff)
     fields.exchanged(diff, account)
     fields.added(diff, account, tables)
+    fields.notes(diff, account, tables)
     fields.dropped(diff, account)
     formatting.new_formulas(diff, account)
     leaks.framing(diff, account)
@@ -42,6 +43,7 @@ def account_for(diff: Diff, account: Account, tables: Sequence[Facts]) -> None:
     arithmetic.find(diff, account)
     filtering.duplicated(diff, account)
     rewording.find(diff, account)
+    account.open_work = openwork.is_open(diff, account.request)
     fields.mapped_figures(diff, account)
     replacing.find(diff, account)
     fields.mapped(diff, account, tables)

@@ -48,6 +48,11 @@ class Part:
         return Location(document.name, address=address or None, text=quote)
 
     @cached_property
+    def names(self) -> Counter[str]:
+        """How often each name is used. One that is used once may be data, as the keys of a map are."""
+        return Counter(item.name for item in self.root.walk())
+
+    @cached_property
     def records(self) -> list[Item]:
         """What a person would count: the rows, events or paragraphs."""
         if self.document.family == "prose":

@@ -8,7 +8,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
-from tieout.checker.account import Account, Claim, Instance
+from tieout.checker.account import Account, Claim, Flag, Instance, flag_added
 from tieout.checker.diff import Diff, Edit, runs
 from tieout.checker.items import Item, leaves_of, plural
 from tieout.checker.prose.meaning import is_charged
@@ -22,18 +22,25 @@ _OPERATORS = re.compile(r"[-+*/%<>=!&|^≤≥≠~]+")
 _STRINGS = re.compile(r"\"[^\"]*\"|'[^']*'")
 
 
+def is_open(diff: Diff, request: Request) -> bool:
+    """Whether the request invites open-ended work, and the changes are too many and too varied for anything else."""
+    lost, added = runs(item for item in diff.lost if item.content), runs(item for item in diff.added if item.content)
+    edits = {(edit.was, edit.now) for edit in diff.edits if not edit.now or request.mentions(edit.now) < 1 or not edit.was}
+    unstated = [run for run in added if any(request.mentions(item.words()) < 0.9 for item in run)]
+    places = len(edits) + len(lost) + len(unstated)
+    if any(part.document.family == "code" for part in diff.news):
+        return bool(request) and places >= _LEAST * (1 if request.permits("restructure", "add") else 2)
+    return places >= _LEAST and (request.permits("restructure") or (request.permits("add") and len(unstated) + len(edits) > _LEAST))
+
+
 def find(diff: Diff, account: Account) -> None:
     request = account.request
     lost, added = runs(item for item in diff.lost if item.content), runs(item for item in diff.added if item.content)
-    places = len({edit.old for edit in diff.edits}) + len(lost) + len(added)
-    places += sum(len(claim.instances) for claim in account.claims if claim.kind in ("inserted", "regrouped", "added", "edited", "moved"))
-    code = any(part.document.family == "code" for part in diff.news)
-    if places < _LEAST or not (request.permits("restructure", "add") or (code and places >= 2 * _LEAST)):
-        return
     work = _Work(diff, request)
     edits = [edit for edit in diff.edits if work.is_soft(edit)]
     gone = [item for run in lost for item in run if work.is_absorbed(item)]
     came = [item for run in work.useful(added) for item in run]
+    account.flags += work.strays(leaves_of(came))
     instances: list[Instance] = [*dict.fromkeys((edit.old, edit.new) for edit in edits)]
     instances += [*((item, None) for item in gone), *((None, item) for item in came)]
     if instances:
@@ -93,16 +100,44 @@ class _Work:
             return False
         for leaf in (leaf for leaf in item.leaves if leaf.content):
             words = list(dict.fromkeys(terms(leaf.text)))
+            holder = leaf.parent
+            if leaf is item and leaf.index == 0 and holder and not holder.mate and not _literals(leaf.text):
+                continue  # the head of a block whose content lives on without it
             if leaf.role is Role.CODE:
-                if not all(word in self.came or (word in self.new and item.size == 1 and len(word) < 2) for word in _literals(leaf.text)):
-                    if not any(leaf.text == other.text for other in self.diff.new_leaves):
+                if not all(word in self.came or (word in self.new and (len(word) < 2 or self.gone[word] > 1 and not quantity(word))) for word in _literals(leaf.text)):
+                    if not self._survives(leaf):
                         return False
-                kept = sum(word in self.came or self.gone[word] > 1 or word in self.request.whole.terms for word in words)
-                if 2 * kept < len(words) and len(words) > 1:
+                # A word that many removed lines had is the old form's syntax. The rare ones are what this line said.
+                rare = [word for word in words if self.gone[word] <= 2 and word not in self.request.whole.terms]
+                missing = [word for word in rare if word not in self.came]
+                if 2 * len(missing) > len(rare) and len(words) > 1 and not self._survives(leaf):
                     return False
-            elif sum(word in self.came for word in words) < 0.7 * len(words):
+            elif sum(word in self.came for word in words) < 0.7 * len(words) and not self._survives(leaf):
                 return False
         return True
+
+    def _survives(self, leaf: Item) -> bool:
+        """Whether a removed line was one of several alike, of which one stands for all now."""
+        twins = [other for other in self.diff.old_leaves if other.text == leaf.text and other.mate]
+        beside = leaf.part.leaves[max(0, leaf.first - 1) : leaf.first + 2]
+        return bool(twins) and sum(not other.mate and other.content for other in beside) > 1
+
+    def strays(self, leaves: Sequence[Item]) -> list[Flag]:
+        """New lines that gather one old record's figures, but for one from elsewhere, and lines with figures from nowhere."""
+        origins: dict[str, set[Item]] = {}
+        for leaf in (*leaves_of(self.diff.all_lost), *(edit.old for edit in self.diff.all_edits)):
+            for word in _literals(leaf.text):
+                origins.setdefault(word, set()).add([leaf, *leaf.ancestors()][-1])
+        found = []
+        for leaf in (leaf for leaf in leaves if leaf.role is not Role.COMMENT):
+            figures = [word for word in _literals(leaf.text) if quantity(word)]
+            homes = [next(iter(origins[word])) for word in figures if len(origins.get(word, ())) == 1]
+            novel = [word for word in figures if word not in self.old and len(word) > 1 and not self.request.mentions(word)]
+            if len(homes) > 2 and sorted(Counter(homes).values()) == [1, len(homes) - 1]:
+                found.append(flag_added([leaf], "changed", "unexplained", " holds a figure from another record"))
+            elif novel and not self.request.permits("add") and leaf.role is not Role.PROSE:
+                found.append(flag_added([leaf], note=f" holds {novel[0]}, which the original does not"))
+        return found if len(found) <= 2 else []
 
     def useful(self, added: Sequence[Sequence[Item]]) -> list[Sequence[Item]]:
         """The additions that the work accounts for."""

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from tieout.checker.items import Item
 from tieout.checker.request import Clause, Request, related
 from tieout.checker.terms import terms
-from tieout.checker.tokens import day_of, quantity, tokens
+from tieout.checker.tokens import day_of, parts, quantity, tokens
 from tieout.document import Role
 
 _SAMPLE = 20_000
@@ -32,6 +32,7 @@ class Relevance:
         for token in tokens(text) if len(text) < 200 else ():
             if (value := quantity(token)) and value.unit == "date":
                 words += terms(f"{day_of(value.value):%B %A %Y} {day_of(value.value).day}")
+        words += ["".join(part[0] for part in inner) for token in tokens(text[:200]) if 2 < len(inner := parts(token)) < 6]
         for word in words:
             if word not in self._matches:
                 own = frozenset([word])

@@ -67,7 +67,8 @@ def check(rows: Sequence[Row], sources: Sequence[Row]) -> Claim | None:
         names = dict.fromkeys(name for row, _ in entries for name in statistics[row])
         misses = {name: [(r, c) for r, c in entries if not _agrees(c, statistics[r].get(name, 1e99))] for name in names}
         name = min(misses, key=lambda name: len(misses[name]))
-        copied = all(_agrees(cell, statistics[row].get(name.replace("least", "greatest").replace("mean", "greatest"), 1e99)) for row, cell in entries) and not name.startswith(("sum", "count", "greatest"))
+        copied = 2 * sum(any(other.words == cell.words for member in groups[row] for other in member.cells) for row, cell in entries) > len(entries)
+        copied = copied and name != "count"
         if copied or not few(len(misses[name]), len(entries) - len(misses[name]) + 1):
             unknown += [] if copied else [slot]
             continue

@@ -40,6 +40,7 @@ def check(tracer: Tracer, kept: set[Part]) -> None:
         tied = request.permits("remove", "restrict") or named >= 2 or any(map(request.names, names)) or not varied
         tracer.account.claims.append(Claim("dropped", f"not carried over: {names_of(names)}", [(cell.leaf, None) for cell in dropped], tied=tied, lossy=bool(varied), incidental=not varied))
     _figures(tracer, kept)
+    _words(tracer)
     _order(tracer)
 
 
@@ -63,9 +64,10 @@ def _values(rows: Sequence[Row], tracer: Tracer, kept: bool) -> list[Cell]:
     entries = ((row, cell) for row in rows for cell in row.own if cell.words and cell.leaf.role is not Role.DERIVED)
     for group in grouped(entries, lambda entry: entry[1].slot).values():
         missing = [(row, cell) for row, cell in group if not cell.carried and cell not in tracer.flagged]
+        missing = [(row, cell) for row, cell in missing if cell.leaf.field or len(cell.words) > 1]
         missing = [(row, cell) for row, cell in missing if not any(link in tracer.flagged for link in row.links)]
         carried = len(group) - len(missing)
-        if carried >= 2 and few(len(missing), carried + 1):
+        if carried >= 2 and group[0][1].slot in tracer.feeding | {group[0][1].leaf.kind} and few(len(missing), carried + 1):
             for row, cell in missing:
                 if kept and not any(not other.words for link in row.links for other in link.own):
                     continue  # an equal value in another column may have been taken for this one
@@ -91,12 +93,26 @@ def _figures(tracer: Tracer, kept: set[Part]) -> None:
             tracer.claim.flags.append(flag)
 
 
+def _words(tracer: Tracer) -> None:
+    """In lines of text, a word that comes through everywhere else must come through here too."""
+    seen: dict[str, list[tuple[Row, Cell, bool]]] = {}
+    for row in (row for row in tracer.sources if row.links and not tracer.claim.flags):
+        made = {word for link in row.links for cell in link.cells for word in cell.words}
+        for cell in (cell for cell in row.own if not cell.leaf.field and cell.leaf.role is not Role.COMMENT and len(row.own) == 1):
+            for word in cell.words:
+                seen.setdefault(word, []).append((row, cell, word in made))
+    found = [(word, *misses[0]) for word, uses in seen.items() if len(misses := [use[:2] for use in uses if not use[2]]) == 1 and len(uses) > 4]
+    for word, row, cell in found if len(found) == 1 else []:
+        tracer.claim.flags.append(flag_value("lost", f"“{word}” in {clip(cell.text, 100)} was not carried over", cell.leaf, row.links[0].item))
+
+
 def _rows(unused: Sequence[Row], used: Sequence[Row], tracer: Tracer, kept: bool, present: set[str]) -> None:
     request = tracer.request
     slots = {cell.slot for row in used for cell in row.own if cell.carried}
     typical = sorted(sum(cell.carried > 0 for cell in row.own) for row in used)[len(used) // 4]
     unused = [row for row in unused if sum(bool(cell.words) and cell.slot in slots for cell in row.own) >= max(1, typical / 2)]
     unused = [row for row in unused if row.item.children or row.kind == "cell" or not all(present.issuperset(cell.words) for cell in row.own)]
+    unused = [row for row in unused if not tracer.holds_rows(row) or not any(tracer.holds_rows(other) and not other.links for other in used)]
     if kept:
         # An export of one stretch of a table leaves out what is above and below it.
         first, last = used[0].item.first, used[-1].item.first

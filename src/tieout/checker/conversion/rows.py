@@ -82,9 +82,11 @@ def _cell(leaf: Item, path: str, seen: dict[str, int]) -> Cell:
 
 def _members(holder: Item) -> list[Item]:
     """The children that are rows of their own."""
+    if holder.kind == "row" or any(above.kind == "row" for above in holder.ancestors()):
+        return []
     nested = [child for child in holder.children if child.children and child.kind != "header"]
     shapes = [frozenset(inner.name for inner in child.children) for child in nested]
-    keyed = [child for child, names in zip(nested, shapes, strict=True) if sum(2 * len(names & other) > len(names) for other in shapes[:12]) > 2 and names != {""}]
+    keyed = [child for child, names in zip(nested, shapes, strict=True) if sum(2 * len(names & other) > len(names) for other in shapes[:12]) > 2 and names != {""} and holder.part.names[child.name] < 3]
     return [child for child in nested if child.listed or child in keyed or child.kind in ("row", "section", "list", "table") or (not child.name and child.kind == "record")]
 
 

@@ -35,7 +35,8 @@ def words_in(parts: Sequence[Part]) -> list[Word]:
     for leaf in (leaf for part in parts for leaf in part.leaves):
         if leaf.role in (Role.SYNTAX, Role.DERIVED, Role.FORMULA) or (leaf.role is Role.STYLE and leaf.name != "link"):
             continue
-        text = _MARKUP.sub(lambda match: " " * len(match[0]), leaf.text).replace("_", " ")
+        markup = leaf.part.document.family == "prose" or leaf.role in (Role.PROSE, Role.COMMENT)
+        text = (_MARKUP.sub(lambda match: " " * len(match[0]), leaf.text) if markup else leaf.text).replace("_", " ")
         found += [Word(atom(token), leaf, *span) for token, span in zip(tokens(text), spans(text), strict=True) if is_word(token)]
     return found
 

@@ -42,6 +42,8 @@ class Tracer:
         self.flagged: set[Cell | Row] = set()
         self.doubts: list[str] = []
         self.summarised = False
+        self.feeding: set[str] = set()  # the source slots that some column is taken from
+        self._below: dict[Item, list[Cell]] = {}
 
     def spellings(self, cell: Cell) -> set[str]:
         if cell not in self._variants:
@@ -98,13 +100,15 @@ class Tracer:
                     target.links.append(source)
                     source.links.append(target)
 
+    def holds_rows(self, source: Row) -> bool:
+        return source.item in self._below
+
     def reach(self, source: Row) -> list[Cell]:
         """The cells that a row built from `source` may draw on: its own, those above it and those below it."""
         return [*source.cells, *self._below.get(source.item, ())]
 
     def run(self) -> int:
         """Check the target rows against their sources. Returns how many have one."""
-        self._below: dict[Item, list[Cell]] = {}
         for row in self.sources:
             for holder in list(row.item.ancestors())[:3]:
                 if len(self._below.setdefault(holder, [])) < 400:
@@ -169,7 +173,8 @@ class Tracer:
         marks = [row for row in strays if any(is_placeholder(cell.text, cell.leaf.role) for cell in row.own)]
         if few(len(strays), len(linked)):
             for row in strays:
-                prose = not row.item.children and (row.item.first < 3 or row.item.role is Role.COMMENT)
+                foreign = len(row.own[0].words) < 4 and self.known.isdisjoint(row.own[0].words)
+                prose = not row.item.children and (row.item.first < 3 or row.item.role is Role.COMMENT or foreign)
                 if row not in marks and not prose and not aggregate.is_total(row, rows):
                     self._flag(row, flag_added([row.item], note=" has no source"))
         elif strays and len(rows) > 1:
@@ -202,6 +207,7 @@ class Tracer:
             return
         slots = Counter(name for found in origins.values() for name in dict.fromkeys(other.slot for other in found))
         usual, count = slots.most_common(1)[0]
+        self.feeding.update(name for name, uses in slots.items() if 2 * uses > count)
         steady = count >= 3 and few(len(filled) - count, count)
         spots = Counter(
             other.words.index(cell.words[0])
@@ -215,8 +221,8 @@ class Tracer:
             proper = next((other for other in reach if other.slot == usual), None)
             found = origins[cell]
             same = [other for other in found if other.slot == usual]
-            misplaced = steady and proper is not None and bool(proper.words) and not same
-            if same and spot is not None and len(same[0].words) > spot and cell.words[0] in same[0].words:
+            misplaced = steady and proper is not None and not same and not set(proper.words) <= set(cell.words)
+            if same and spot is not None and len(cell.words) == 1 and len(same[0].words) > spot and cell.words[0] in same[0].words:
                 misplaced = same[0].words[spot] != cell.words[0]
             if found and not misplaced:
                 whole = set(self.wanted(cell)) <= self.spellings(found[0])

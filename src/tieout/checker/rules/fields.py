@@ -139,6 +139,30 @@ def added(diff: Diff, account: Account, tables: Sequence[Facts]) -> None:
         account.claims.append(claim)
 
 
+def notes(diff: Diff, account: Account, tables: Sequence[Facts]) -> None:
+    """Lines of one wording added to many records, each with a figure of its own."""
+
+    def wording(item: Item) -> tuple[str, ...]:
+        return tuple("9" if quantity(token) else token for token in tokens(item.text))
+
+    lines = (item for item in diff.added if not item.children and not item.name and item.parent and item.parent.listed and item.parent.mate)
+    for words, items in grouped(lines, wording).items():
+        holders = list(dict.fromkeys(item.parent for item in items if item.parent))
+        if len(holders) < 5 or len(holders) < len(items):
+            continue
+        claim = Claim("added", f"“{clip(items[0].text, 40)}” and the like", [(None, item) for item in items], tied=account.request.permits("add"))
+        varying = [at for at, word in enumerate(words) if word == "9" and len({tokens(item.text)[at] for item in items}) > 2]
+        if len(varying) == 1:
+            rows = [facts(holder.mate) for holder in holders if holder.mate]
+            _verify(claim, items, rows, [tokens(item.text)[varying[0]] for item in items], tables, account.request)
+        lacking = [peer for peer in _peers(holders, diff.new_leaves) if all(child.mate for child in peer.children)]
+        done = [Site(holder, 0) for holder in holders]
+        for site in reach_among(done, [Site(peer, 0) for peer in lacking], account.request).skipped:
+            claim.flags.append(flag_value("skipped", f"{site.leaf.label()} did not get one", site.leaf.mate, site.leaf))
+        account.claims.append(claim)
+        diff.close(items)
+
+
 def _complete(record: Item, holders: Sequence[Item]) -> bool:
     """Whether a record is one of the ordinary kind, and not a title or a total with half the fields."""
     if record.kind != "row":
@@ -168,7 +192,7 @@ def _verify(
 ) -> None:
     found = derive(rows, values, tables, request)
     if not found or not found.proven:
-        claim.doubt = f"whether the new values of {items[0].field} are right"
+        claim.doubt = f"whether the new values of {items[0].field or items[0].kind} are right"
     if found:
         claim.summary += f" {found.text}"
         claim.total = len(items)

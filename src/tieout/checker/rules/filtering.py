@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from tieout.checker.account import Account, Claim, flag_added, flag_lost, flag_value, listing
+from tieout.checker.account import Account, Claim, Flag, flag_added, flag_lost, flag_value, listing
 from tieout.checker.conditions import learn
 from tieout.checker.diff import Diff, runs
 from tieout.checker.facts import facts
@@ -26,23 +26,38 @@ def shared_frames(diff: Diff, account: Account) -> None:
         for item in (item for part in own for item in part.root.walk()):
             homes.setdefault(item.digest, set()).add(item.part.name)
         kept = {item.digest for part in own for item in part.root.walk() if item.mate}
-        shared = [item for item in items if item.digest in kept and len(homes[item.digest]) > 1 and _is_frame(item, homes, len(own))]
+        # The kinds of record that were dealt out are content, of which a second copy is a fault.
+        spread = grouped((item for part in own for item in part.root.walk() if item.mate and len(homes[item.digest]) == 1), _kind)
+        dealt = {kind for kind, group in spread.items() if len(group) > 3 and len({item.part for item in group}) > 1}
+
+        def is_frame(item: Item) -> bool:
+            everywhere = len(homes[item.digest]) >= max(3, len(own) - 1)  # noqa: B023
+            return item.kind == "header" or everywhere or _kind(item) not in dealt or (_leads(item) and item.kind != "row" and (not item.listed or item.index == 0))  # noqa: B023
+
+        shared = [item for item in items if item.digest in kept and len(homes[item.digest]) > 1 and is_frame(item)]
         if own is diff.olds:
-            shared += [item for item in items if not item.part.root.mate and _is_frame(item, homes, 0) and _leads(item) and _echoed(item, diff)]
+            shared += [item for item in items if not item.part.root.mate and is_frame(item) and _leads(item) and _echoed(item, diff)]
         if shared:
             instances = [(None, item) if own is diff.news else (item, None) for item in dict.fromkeys(shared)]
-            account.claims.append(Claim("framed", summary, instances, incidental=True))
+            claim = Claim("framed", summary, instances, incidental=True)
+            claim.flags = _frames_missing(shared, homes) if own is diff.news else []
+            account.claims.append(claim)
             diff.close(shared)
 
 
-def _is_frame(item: Item, homes: dict[int, set[str]], parts: int) -> bool:
-    if item.kind == "header" or len(homes[item.digest]) >= max(3, parts - 1):
-        return True
-    if item.kind == "row":
-        return False
-    records = item.part.records
-    among = item in records and sum(other.kind == item.kind for other in records) > 2
-    return not (item.listed or among) or (_leads(item) and (not item.listed or item.index == 0))
+def _frames_missing(shared: Sequence[Item], homes: dict[int, set[str]]) -> list[Flag]:
+    """A piece of the header that every new file has but one."""
+    names = set().union(*(homes[item.digest] for item in shared))
+    parts = {item.part.name: item.part for item in shared}
+    found: dict[str, Flag] = {}
+    for item in shared:
+        lacking = sorted(names - homes[item.digest])
+        if len(lacking) == 1 and lacking[0] in parts and (item.kind == "header" or item.children):
+            part = parts[lacking[0]]
+            if not any((other.kind, other.name) == (item.kind, item.name) for other in part.root.walk()):
+                message = f"{listing([item])} is in every file but {part.name}"
+                found.setdefault(part.name, Flag("lost", "damage", message, (), (), item.locate(), part.leaves[0].locate()))
+    return list(found.values())
 
 
 def _leads(item: Item) -> bool:
@@ -75,7 +90,7 @@ def duplicated(diff: Diff, account: Account) -> None:
             record = first.listed or first.role is Role.PROSE
             if first.name and not first.listed and not any(t.parent is first.parent for t in twins[first.digest]):
                 continue
-            if (beside and whole) or (unique and record and words > 5 and (whole or first.listed)) or (whole and not invited and words > 2):
+            if (beside and (whole or words > 1)) or (unique and record and words > 5 and (whole or first.listed)) or (whole and not invited and words > 2):
                 found.append(block)
     if len(found) > 3 and account.request:
         return  # so many copies are the edit itself, or for the request to judge

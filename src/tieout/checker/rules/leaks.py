@@ -79,7 +79,7 @@ def elisions(diff: Diff, account: Account) -> None:
         old = edits[0].old
         if is_placeholder(old.text, old.role):
             continue
-        shrunk = any(len(e.gone) > len(e.came) + 3 and e.came and _ELLIPSIS.search(e.now) and is_placeholder(e.now, Role.CODE) for e in edits)
+        shrunk = any(len(e.gone) > len(e.came) + 3 and e.came and _holds_placeholder(e) for e in edits)
         replaced = len(set(atoms(old.text)) & set(atoms(leaf.text))) * 3 <= len(atoms(leaf.text))
         if shrunk or (replaced and is_placeholder(leaf.text, leaf.role) and (old.role is not Role.COMMENT or _ELLIPSIS.search(leaf.text))):
             marks.append(leaf)
@@ -92,6 +92,11 @@ def elisions(diff: Diff, account: Account) -> None:
         message = f"“{clip(mark.text, 70)}” stands in for {listing(gone)}"
         account.flags.append(Flag("elided", "damage", message, gone, [mark], span_of(gone), mark.locate()))
         diff.close([*gone, *edited.get(mark, ()), *(item for item in diff.added if item is mark or item in mark.ancestors())])
+
+
+def _holds_placeholder(edit: Edit) -> bool:
+    marks = re.finditer(r"[\[(（【][^\[\]()]{0,120}[\])）】]|(?:\.\.\.|…)[^.]{0,80}", edit.new.text)
+    return any(mark[0] not in edit.old.text and is_placeholder(mark[0], Role.CODE) for mark in marks)
 
 
 def _meets(run: list[Item], mark: Item) -> bool:
@@ -138,6 +143,9 @@ def framing(diff: Diff, account: Account) -> None:
     """Close changes to syntax and to derived values, unless nothing else could have caused them."""
     edits = [edit for edit in diff.edits if edit.old.role in FRAMING and edit.new.role in FRAMING]
     blank = [item for item in (*diff.lost, *diff.added) if not item.content and (item.children or not item.name or item.role in FRAMING)]
+    # An empty list is written as a value, and stops being one when it gets a member.
+    empties = [item for item in (*diff.lost, *diff.added) if item.text in ("[]", "{}") and item.parent and item.parent.mate]
+    blank += [item for item in empties if item.parent and item.parent.mate and any(c.name == item.name for c in item.parent.mate.children)]
     diff.close([*edits, *blank])
     if len(edits) + len(blank) < len(diff.all_edits) + len(diff.all_lost) + len(diff.all_added):
         return

@@ -268,7 +268,7 @@ def _reparented(item: Item) -> bool:
         return False
     # Moving to the same place in another file is a split or a merge.
     paths = [[(holder.kind, holder.name) for holder in side.ancestors()] for side in (old, item)]
-    across = old.part.root.mate is not item.part.root
+    across = old.part.root.mate is not item.part.root or old.part.name != item.part.name
     return not (across and (paths[0] == paths[1] or not paths[1]) and not (item.parent.listed and old.parent.mate and item.parent.mate))
 
 

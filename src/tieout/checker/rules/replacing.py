@@ -36,7 +36,10 @@ def find(diff: Diff, account: Account) -> None:
         still_open = set(diff.edits) if len(edits) + len(plural) > 1 else set()
         edits = [edit for edit in (*edits, *plural) if edit in still_open]
         if _is_pattern(was, now, edits, request):
-            account.claims.append(_claim(was, now, edits, diff, request))
+            claim = _claim(was, now, edits, diff, request)
+            if account.open_work and len(edits) < 6 and not (request.permits("everywhere") and was and claim.tied):
+                claim.flags = [flag for flag in claim.flags if flag.kind != "skipped"]
+            account.claims.append(claim)
         if len(account.claims) > 400:
             return
 

@@ -177,6 +177,6 @@ def _beyond_spelling(edits: Sequence[Edit], request: Request) -> list[Flag]:
 
     found = [edit for edit in edits if drastic(edit)]
     narrow = request.permits("proofread") and not request.permits("rewrite", "shorten")
-    if len(found) <= 2 and (narrow or (request.permits("proofread") and len(found) == 1 and len(edits) > 6)):
+    if len(found) <= 2 and (narrow or (request.permits("proofread") and len(found) == 1 and found[0].now and len(edits) > 6)):
         return [flag_edit(edit, level="unexplained") for edit in found]
     return []
