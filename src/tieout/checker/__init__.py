@@ -40,7 +40,7 @@ def compare(before: Mapping[str, bytes], after: Mapping[str, bytes], contract: C
         news |= rejected
     found = comparison.account_for(old_parts, _parts([*news.values()]), _parts(unchanged), request)
     broken = [new.name for new in news.values() if new.unreadable and not any(old.unreadable for old in olds.values())]
-    if broken and (found.trouble() > 2 or any(not flag.after for flag in found.flags)):
+    if broken and (found.trouble() > 1 or found.claims[3:] or not set(broken) <= olds.keys()):
         # Compared as plain text, a bulk edit is all noise, and the one sure finding would drown in it.
         account.unverified.append(Unverified(f"the records, as {broken[0]} can no longer be read in its format"))
     else:

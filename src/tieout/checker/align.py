@@ -215,6 +215,10 @@ class _Aligner:
         for i, j in common([item.digest for item in olds], [item.digest for item in news]):
             self.join(olds[i], news[j])
         self.exact_anywhere(_free(olds), _free(news))
+        retyped = grouped((item for item in _free(news) if item.name), lambda item: (item.name, item.text))
+        for item in _free(olds):
+            if twins := _free(retyped.get((item.name, item.text), [])):
+                self.join(item, twins[0])
         self.by_likeness(*([item for item in _free(side) if not item.name and item.content] for side in (olds, news)))
         # A lost record and an invented one share some values by chance.
         for leaf in (*olds, *news):

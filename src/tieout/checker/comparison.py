@@ -11,6 +11,7 @@ from tieout.checker.derivation import Facts
 from tieout.checker.diff import Diff
 from tieout.checker.facts import facts
 from tieout.checker.items import Item, Part, plural, unlink
+from tieout.checker.realign import align_with_renames
 from tieout.checker.request import Request
 from tieout.checker.tokens import atoms, clip, quantity
 from tieout.document import Role
@@ -23,7 +24,7 @@ _MOST_SOURCE_ROWS = 50_000
 def account_for(olds: Sequence[Part], news: Sequence[Part], unchanged: Sequence[Part], request: Request) -> Account:
     """`unchanged` are files on both sides, which new content may have been drawn from."""
     pairs = _pairs(olds, news)
-    align(pairs, olds, news)
+    align_with_renames(pairs, olds, news)
     foreign = [part for part in news if not part.root.mate and part.leaves and _matched(part) < 0.5]
     vanished = [part for part in olds if not part.root.mate and _matched(part) < 0.5 and part.leaves]
     for part in (*foreign, *vanished):

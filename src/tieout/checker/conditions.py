@@ -7,7 +7,7 @@ exception than to explain away, and a coincidence among a few records is no cond
 
 import math
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence, Set
 from dataclasses import dataclass
 from datetime import date
 from itertools import pairwise
@@ -44,12 +44,13 @@ class _Test(NamedTuple):
     asked: bool
 
 
-def learn(chosen: Sequence[Item], left: Sequence[Item], request: Request) -> Condition | None:
+def learn(chosen: Sequence[Item], left: Sequence[Item], request: Request, gone: Set[str] = frozenset()) -> Condition | None:
+    """`gone` are the identifiers of records removed elsewhere, which a record here may refer to."""
     records = [*chosen, *left]
     if not chosen or not left:
         return None
     size, target = len(records), (1 << len(chosen)) - 1
-    tests = _Tests(records, len(chosen), request).all()
+    tests = _Tests(records, len(chosen), request, gone).all()
 
     def cost(test: _Test) -> float:
         return test.bits + _choice_bits(size, (test.members ^ target).bit_count())
@@ -97,7 +98,8 @@ def _choice_bits(size: int, chosen: int) -> float:
 class _Tests:
     """The single tests worth combining."""
 
-    def __init__(self, records: Sequence[Item], chosen: int, request: Request) -> None:
+    def __init__(self, records: Sequence[Item], chosen: int, request: Request, gone: Set[str]) -> None:
+        self.gone = gone
         self.size, self.chosen, self.request = len(records), chosen, request
         self.holders: dict[Feature, list[int]] = {}
         self.measures: dict[tuple[str, str], list[tuple[Quantity, int]]] = {}
@@ -111,6 +113,8 @@ class _Tests:
         for name, text in (inherited(record) | facts(record)).items():
             if text:
                 yield "filled", name, ""
+            if text in self.gone:
+                yield "refers to", name, "a removed record"
             if 0 < len(text) <= 60:
                 yield "is", name, text
             if value := sole_quantity(text):
@@ -134,6 +138,8 @@ class _Tests:
     def _is_asked(self, feature: Feature, phrases: set[str]) -> bool:
         test, name, value = feature
         request = self.request
+        if test == "refers to":
+            return True
         if test == "filled":
             return request.names(name) and "," not in name
         if test == "has":

@@ -16,9 +16,9 @@ from tieout.checker.request import Clause
 from tieout.checker.rules import leaks
 from tieout.checker.rules.arithmetic import step_of
 from tieout.checker.sequence import grouped
-from tieout.checker.sites import flag_skipped, untouched
+from tieout.checker.sites import Site, flag_skipped, untouched
 from tieout.checker.terms import terms
-from tieout.checker.tokens import atoms, clip, is_word, plain, quantity, tokens
+from tieout.checker.tokens import DAY, atoms, clip, is_word, plain, quantity, tokens
 from tieout.document import Role
 
 _FLOOR = 0.3  # the least relevance that ties a place to a clause
@@ -40,6 +40,7 @@ class _Ties:
         self.relevance = Relevance(self.request, diff.old_leaves)
         self.edits: list[Edit] = []  # those explained so far
         self.items: list[Item] = []
+        self.outbid: set[Edit] = set()  # they took a value from the request that was meant for another place
         self.used = {clause for clause in self.request.asks if any(_answers(claim, clause) for claim in account.claims)}
         self.bulk = any(not claim.incidental and len(claim.instances) > 3 for claim in account.claims)
         self.verbless = frozenset(() if self.bulk or self.request.permits("add") else ["change"])
@@ -110,6 +111,8 @@ class _Ties:
                 continue  # a short value that the request happens to hold, far from where it points
             # What all the places share, such as the old value and its unit, says nothing about which was meant.
             own = frozenset(terms(f"{model.now} {model.was} {stretch(model.old.text, model.hunk[1], model.hunk[1] + 1)}"))
+            if len(entries) > 1:
+                own |= frozenset.intersection(*(frozenset(self.relevance.context(edit.old)) for _, edit in entries))
             entries = [(self.relevance.wide_score(edit.old, clause, own), edit) for _, edit in entries]
             best, model = max(entries, key=lambda entry: entry[0])
             same = untouched(self.diff, model.gone[0].__eq__) if model.gone and not model.in_name else []
@@ -122,20 +125,35 @@ class _Ties:
             distinctive = len(model.was) > 4 or (len(model.was) > 2 and self.request.mentions(model.was) == 1)
 
             def earned(score: float, edit: Edit, best: float = best, rival: float | None = rival, distinctive: bool = distinctive) -> bool:
-                if score >= 0.62 * best or best <= 0:
-                    return True
                 if self.forbidden(edit.old, model.old):  # noqa: B023
                     return False
-                return (distinctive or score > 0.3 * best) if rival is None else score > max(rival, 0.3 * best)
+                if score >= 0.62 * best or best < _FLOOR:
+                    return True
+                return ((distinctive and edit.was == model.was) or score > 0.4 * best) if rival is None else score > max(rival, 0.3 * best)
 
             chosen = [edit for score, edit in entries if earned(score, edit)]
             self.accept(chosen, clause)
+            self.outbid.update(edit for _, edit in entries if edit not in chosen)
+            self._check_same_day(chosen)
             everywhere = self.request.permits("everywhere") or len(chosen) > 1
             for score, site in left if len(left) <= max(1, len(chosen)) and not self.account.open_work else []:
                 alike = (site.leaf.text == model.was) == (model.old.text == model.was)
                 meant = alike and score >= 0.9 * best > 0 and site.leaf.record is not model.old.record or (everywhere and distinctive and len(model.was) > 2)
+                quoted = distinctive and self.request.mentions(model.was) == 1
+                meant = meant or (quoted and self.relevance.score(site.leaf, clause, frozenset(terms(model.was))) >= _FLOOR)
                 if meant and model.now and not self.forbidden(site.leaf, model.old):
                     self.account.flags.append(flag_skipped(site, model.now, len(model.gone)))
+
+    def _check_same_day(self, edits: Sequence[Edit]) -> None:
+        """A record that was moved to another day must not keep one foot on the old one."""
+        for edit in edits[:1]:
+            step = step_of(edit)
+            if not step or step.old.unit != "date" or step.old.value // DAY == step.new.value // DAY:
+                continue
+            for leaf in edit.old.record.own_values():
+                value = quantity(leaf.text)
+                if leaf.mate and leaf.mate.text == leaf.text and value and value.value // DAY == step.old.value // DAY and value.value >= step.old.value and value.value < step.new.value:
+                    self.account.flags.append(flag_skipped(Site(leaf, 0), None))
 
     def forbidden(self, item: Item, model: Item) -> bool:
         """Whether a limit in the request fits this place better than the place that was meant."""
@@ -232,16 +250,17 @@ class _Ties:
         crossed = {(edit.now, edit.was) for edit in self.diff.edits} if not self.request.permits("swap") else set()
         for clause in self.request.asks if self.request.asks_for_change else ():
             # Once the request has been answered, only a clause that asks for something more can explain more.
-            if not self.idle() and (not clause.permits & {"change", "add", "remove", "rewrite"} or (self.bulk and clause in self.used)):
+            verbless = not self.idle() and not clause.permits & {"change", "add", "remove", "rewrite"}
+            if (self.bulk and (verbless or clause in self.used)) or (verbless and clause in self.used):
                 continue
             by_leaf = grouped(self.diff.edits, lambda edit: edit.old)
             candidates: list[tuple[float, Sequence[Edit] | Sequence[Item]]] = [
                 (self.relevance.score(leaf, clause, claimed), edits)
                 for leaf, edits in by_leaf.items()
-                if all((edit.was, edit.now) not in crossed for edit in edits)
-                and (self.idle() or clause.permits & {"change", "rewrite"} or all(not (e.was and e.now) for e in edits))
+                if all((edit.was, edit.now) not in crossed and edit not in self.outbid for edit in edits)
+                and (self.idle() or _may_cause(clause, edits))
             ]
-            if not self.request.permits("reorder") or self.edits:
+            if not verbless and (not self.request.permits("reorder") or self.edits):
                 units = _units(self.diff.added) + (_units(self.diff.lost) if clause not in self.used else [])
                 units = [unit for unit in units if self.idle() or not unit[0].listed or unit[0].part in self.diff.news]
                 candidates += [(0.8 * max(self.relevance.score(item, clause, claimed) for item in unit[:20]), unit) for unit in units]
@@ -285,7 +304,9 @@ class _Ties:
         neighbours = grouped(self.edits, lambda edit: edit.old)
 
         def accompanies(edit: Edit) -> bool:
-            if telling.intersection(terms(f"{edit.was} {edit.now}")) and not self.stating(edit):
+            if edit in self.outbid:
+                return False
+            if telling.intersection(terms(f"{edit.was} {edit.now}")):
                 return True
             if edit.old.role is Role.COMMENT and (edit.was, edit.now) in twins:
                 return True
@@ -308,6 +329,13 @@ class _Ties:
 
     def _beside_item(self, edit: Edit) -> bool:
         return any(abs(item.first - leaf.first) <= 2 for item in self.items for leaf in (edit.old, edit.new) if item.part is leaf.part)
+
+
+def _may_cause(clause: Clause, edits: Sequence[Edit]) -> bool:
+    """Whether a clause asks for this sort of change, or brings words that the change put in."""
+    if clause.permits & {"change", "rewrite"} or any(not clause.terms.isdisjoint(set(terms(e.now)) - set(terms(e.old.text))) for e in edits):
+        return True
+    return all(("add" in clause.permits and not edit.was) or ("remove" in clause.permits and not edit.now) for edit in edits)
 
 
 def _switches(edit: Edit, clause: Clause) -> bool:

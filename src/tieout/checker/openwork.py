@@ -29,7 +29,7 @@ def is_open(diff: Diff, request: Request) -> bool:
     unstated = [run for run in added if any(request.mentions(item.words()) < 0.9 for item in run)]
     places = len(edits) + len(lost) + len(unstated)
     if any(part.document.family == "code" for part in diff.news):
-        return bool(request) and places >= _LEAST * (1 if request.permits("restructure", "add") else 2)
+        return bool(request) and places >= _LEAST + (0 if request.permits("restructure", "add") else 2)
     return places >= _LEAST and (request.permits("restructure") or (request.permits("add") and len(unstated) + len(edits) > _LEAST))
 
 
@@ -90,9 +90,9 @@ class _Work:
                 return False
             # One known name for another is a slip; a new name for an old one is a variable being introduced.
             known = all(term in self.old for term in terms(came[0])) and all(term in self.new for term in terms(gone[0]))
-            if known and not any(self.came[term] > 1 for term in terms(came[0])) and not self.request.mentions(came[0]):
+            if known and not edit.old.text[: edit.offsets[0]].endswith("%") and not any(self.came[term] > 1 for term in terms(came[0])) and not self.request.mentions(came[0]):
                 return False
-        return all(word in self.came or (self.reshaping and word in self.new and not quantity(word)) or self.request.mentions(word) for word in values)
+        return all(len(word) < 2 and word.isalpha() or word in self.came or (self.reshaping and word in self.new and not quantity(word)) or self.request.mentions(word) for word in values)
 
     def is_absorbed(self, item: Item) -> bool:
         """Whether what a lost record said is said by the new material."""

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from tieout.checker.account import Account, names_of
-from tieout.checker.conversion import coverage
+from tieout.checker.conversion import coverage, paths
 from tieout.checker.conversion.stream import Streams, likeness, words_in
 from tieout.checker.conversion.trace import Tracer
 from tieout.checker.items import Item, Part
@@ -19,9 +19,14 @@ def _is_running_text(parts: Sequence[Part]) -> bool:
 
 def follow(sources: Sequence[Part], targets: Sequence[Part], kept: set[Part], request: Request) -> tuple[Account, set[Item]] | None:
     """The account of `targets` as made from `sources`, and the source values that they carry. None if they were not."""
-    formats = (list(dict.fromkeys(part.document.format for part in side)) for side in (sources, targets))
-    summary = " → ".join(map(names_of, formats))
+    was, now = (names_of(list(dict.fromkeys(part.document.format for part in side))) for side in (sources, targets))
+    summary = f"{was} → {now}" if was != now else "into another layout"
     options: list[tuple[Account, set[Item]]] = []
+    if all(part.document.family == "tree" for part in (*sources, *targets)) and (settings := paths.follow(sources, targets, request)):
+        account = Account(request)
+        settings.summary = summary
+        account.claims.append(settings)
+        return account, {old for old, _ in settings.instances if old}
     running = _is_running_text(targets) and _is_running_text(sources)
     for streamed in (running, not running):
         account = Account(request)
@@ -37,7 +42,7 @@ def follow(sources: Sequence[Part], targets: Sequence[Part], kept: set[Part], re
                 continue
             coverage.check(tracer, kept)
             claim, carried = tracer.claim, {cell.leaf for row in tracer.sources for cell in row.own if cell.carried}
-        claim.summary = summary if summary.split(" → ")[0] != summary.split(" → ")[1] else "into another layout"
+        claim.summary = summary
         if claim.instances or claim.flags:
             account.claims.insert(0, claim)
         options.append((account, carried))

@@ -67,7 +67,7 @@ def _values(rows: Sequence[Row], tracer: Tracer, kept: bool) -> list[Cell]:
         missing = [(row, cell) for row, cell in missing if cell.leaf.field or len(cell.words) > 1]
         missing = [(row, cell) for row, cell in missing if not any(link in tracer.flagged for link in row.links)]
         carried = len(group) - len(missing)
-        if carried >= 2 and group[0][1].slot in tracer.feeding | {group[0][1].leaf.kind} and few(len(missing), carried + 1):
+        if carried >= 2 and group[0][1].slot in tracer.feeding | {group[0][1].leaf.kind * (not group[0][1].leaf.field)} and few(len(missing), carried + 1):
             for row, cell in missing:
                 if kept and not any(not other.words for link in row.links for other in link.own):
                     continue  # an equal value in another column may have been taken for this one
@@ -113,6 +113,8 @@ def _rows(unused: Sequence[Row], used: Sequence[Row], tracer: Tracer, kept: bool
     unused = [row for row in unused if sum(bool(cell.words) and cell.slot in slots for cell in row.own) >= max(1, typical / 2)]
     unused = [row for row in unused if row.item.children or row.kind == "cell" or not all(present.issuperset(cell.words) for cell in row.own)]
     unused = [row for row in unused if not tracer.holds_rows(row) or not any(tracer.holds_rows(other) and not other.links for other in used)]
+    if kept and not any(row.item.children for row in used):
+        return  # what is drawn from running text is a selection
     if kept:
         # An export of one stretch of a table leaves out what is above and below it.
         first, last = used[0].item.first, used[-1].item.first

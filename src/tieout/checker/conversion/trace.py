@@ -207,7 +207,7 @@ class Tracer:
             return
         slots = Counter(name for found in origins.values() for name in dict.fromkeys(other.slot for other in found))
         usual, count = slots.most_common(1)[0]
-        self.feeding.update(name for name, uses in slots.items() if 2 * uses > count)
+        self.feeding.update(name for name, uses in slots.items() if uses == count)
         steady = count >= 3 and few(len(filled) - count, count)
         spots = Counter(
             other.words.index(cell.words[0])

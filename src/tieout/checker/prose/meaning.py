@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from tieout.checker import lexicon
 from tieout.checker.sequence import hunks
 from tieout.checker.terms import terms
-from tieout.checker.tokens import has_cjk, is_word, simplified, tokens
+from tieout.checker.tokens import clip, has_cjk, is_word, simplified, tokens
 
 _MODALS = ("must", "may", "should")
 
@@ -14,7 +14,7 @@ _MODALS = ("must", "may", "should")
 def _words(text: str) -> list[str]:
     text = re.sub(r"(?i)\bcan['’]t|\bcannot", "can not", simplified(text))
     text = re.sub(r"(?i)n['’]t\b", " not", re.sub(r"(?i)\bwon['’]t", "will not", text))
-    return [token.casefold() for token in tokens(text) if is_word(token)]
+    return [token.casefold() for token in tokens(text) if is_word(token) or token in "，；。"]
 
 
 def _joined(words: list[str]) -> str:
@@ -42,11 +42,18 @@ def flips(was: str, now: str) -> Iterator[str]:
         if phrase := _lone_negation(first, second):
             yield f"a negation was {verb}: “{phrase}”"
             return
+    negative = lexicon.phrases("meaning", "negation", "like_negation", "excluding")
+    fresh = _joined([word for word in new if word not in old])
+    if lexicon.phrases("meaning", "excluding").find(_joined([word for word in old if word not in new])):
+        if not _negations(new) and not negative.find(fresh) and len(set(terms(was)) & set(terms(now))) > 1:
+            yield f"“{clip(was, 100)}” no longer excludes anything"
+            return
     modals = lexicon.phrases("meaning", *_MODALS)
     for i1, i2, j1, j2 in hunks(old, new):
         gone, came = old[i1:i2], new[j1:j2]
         wide = 1 if has_cjk(was) else 0
-        if max(len(gone), len(came)) <= 4 and (opposed := _opposed(old[max(0, i1 - wide) : i2 + wide], new[max(0, j1 - wide) : j2 + wide])):
+        related = any(a[:4] == b[:4] for a in gone for b in came)
+        if max(len(gone), len(came)) <= 4 and not related and (opposed := _opposed(old[max(0, i1 - wide) : i2 + wide], new[max(0, j1 - wide) : j2 + wide])):
             gone_point, came_point = opposed
             points = [lexicon.scales().find(_joined(side)) for side in (old, new)]
             single = len(gone) + len(came) <= 2 + 2 * wide
@@ -61,6 +68,19 @@ def flips(was: str, now: str) -> Iterator[str]:
             if strong and (not before <= modals.find(_joined(new)) or len(gone) + len(came) == 2):
                 yield f"“{_joined(gone)}” became “{_joined(came)}”"
                 return
+
+
+def lost_exception(was: str, now: str) -> str:
+    """An "unless" or "other than" in `was`, of whose words `now` has nearly none."""
+    kept = set(terms(now))
+    for piece in re.split(r"[,;()，；（）]|(?=\b(?:unless|except)\b)", was):
+        lead = " ".join(piece.split()[:2])
+        words = [term for term in terms(piece) if term not in terms(lead)] if lexicon.phrases("meaning", "exception").find(lead) else []
+        own = [word for word in words if terms(was).count(word) == 1]
+        hedged = lexicon.phrases("meaning", "exception").find(now) or re.search(r"(?i)\b(if|but|when|though|long as)\b|如果|若|但", now)
+        if len(own) >= 2 and kept.isdisjoint(own) and not hedged:
+            return piece.strip()
+    return ""
 
 
 def _lone_negation(first: list[str], second: list[str]) -> str:
@@ -86,6 +106,10 @@ def _lone_negation(first: list[str], second: list[str]) -> str:
             continue
         nearby = [word for j in places for word in second[max(0, j - 5) : j + 5] if word in fresh]
         prefixes = lexicon.listed("meaning", "negating_prefixes")
+        # Unless the negation is all that changed there, any new word with a negative sense may have taken it over.
+        alone = any(i1 <= at < i2 and i2 - i1 <= 2 + chinese and j2 - j1 <= 1 for i1, i2, j1, j2 in hunks(first, second))
+        if not alone and (first[at] in ("without", "non", "无", "非", "未") or like.find(_joined(fresh))):
+            continue
         if like.find(_joined(nearby)) or any(word.endswith("less") or word.startswith(prefixes[:1]) for word in nearby):
             continue
         if _opposed([word for word in first if word not in second], fresh):

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from tieout.checker.account import Flag
 from tieout.checker.items import Item
 from tieout.checker.prose.invariants import Fact, facts_in, keys_in, survives
-from tieout.checker.prose.meaning import flips
+from tieout.checker.prose.meaning import flips, lost_exception
 from tieout.checker.prose.sentences import Bead, Sentence, beads, sentences, terms_of, text_of
 from tieout.checker.request import Request
 from tieout.checker.sequence import hunks
@@ -42,6 +42,8 @@ def compare(olds: Sequence[Item], news: Sequence[Item], licence: Licence) -> lis
         if not found and bead[0] and bead[1] and not licence.translated:
             reasons = flips(" ".join(s.bare for s in bead[0]), " ".join(s.bare for s in bead[1]))
             found = [_flag("meaning", reason, bead) for reason in reasons] or list(_exchanged(bead))
+            if not found and (exception := lost_exception(text_of(bead[0]), text_of(around[1]))):
+                found = [_flag("lost", f"the exception “{clip(exception, 140)}”", bead)]
         flags += found[:1]
     return flags
 

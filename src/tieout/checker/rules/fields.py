@@ -161,6 +161,15 @@ def notes(diff: Diff, account: Account, tables: Sequence[Facts]) -> None:
             claim.flags.append(flag_value("skipped", f"{site.leaf.label()} did not get one", site.leaf.mate, site.leaf))
         account.claims.append(claim)
         diff.close(items)
+    remarks = [item for item in diff.added if item.role is Role.COMMENT and not item.children and item.parent and item.parent.mate]
+    for items in grouped(remarks, lambda item: item.parent and item.parent.kind).values():
+        holders = list(dict.fromkeys(item.parent for item in items if item.parent and item.parent.node.key))
+        if len(holders) >= 4 - account.request.permits("everywhere"):
+            bare = [peer for peer in _peers(holders, diff.new_leaves) if all(c.role is not Role.COMMENT for c in peer.children[:6])]
+            bare = [peer for peer in bare if peer.node.key[:1].isalpha() and peer.parent in {holder.parent for holder in holders}]
+            for site in reach_among([Site(holder, 0) for holder in holders], [Site(peer, 0) for peer in bare], account.request).skipped:
+                message = f"{site.leaf.kind} {site.leaf.node.key} got no comment, though the others did"
+                account.flags.append(flag_value("skipped", message, site.leaf.leaves[0].mate, site.leaf))
 
 
 def _complete(record: Item, holders: Sequence[Item]) -> bool:

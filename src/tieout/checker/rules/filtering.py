@@ -1,7 +1,7 @@
 """Records that were removed by a condition, or as repeats, and what files share when they are split or merged."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 
 from tieout.checker.account import Account, Claim, Flag, flag_added, flag_lost, flag_value, listing
 from tieout.checker.conditions import learn
@@ -108,21 +108,36 @@ def _kind(item: Item) -> tuple[str, str, bool]:
 
 def find(diff: Diff, account: Account) -> None:
     lost = [item for item in diff.lost if item.content and item.role not in (Role.COMMENT, Role.STYLE, Role.FORMULA)]
-    for kind, items in grouped(lost, _kind).items():
+
+    def sort(item: Item) -> tuple[object, ...]:
+        """Rows of different tables are filtered by different conditions."""
+        return _kind(item), item.kind == "row" and item.parent and item.parent.children[0].words()
+
+    for kind, items in grouped(lost, sort).items():
         if not items[0].children and items[0].role is Role.CODE:
             continue
         parents = {_kind(item.parent) for item in items if item.parent}
-        parts = {item.part for item in items}
         kept = [
             item
             for part in diff.olds
-            if part in parts
             for item in part.root.walk()
-            if item.mate and item.parent and item.content and _kind(item) == kind and _kind(item.parent) in parents
+            if item.mate and item.parent and _kind(item) == kind[0] and item.content and _kind(item.parent) in parents and sort(item) == kind
         ]
         items = _repeats(items, kept, diff, account)
         if len(items) > 1 or (items and account.request.permits("remove") and items[0].listed):
-            judge_removed(items, kept, account, diff)
+            others = [item for item in lost if item.children and sort(item) != kind]
+            parts = {item.part for item in items}
+            if claim := filter_claim(items, [item for item in kept if item.part in parts], account.request, _identifiers(others)):
+                account.claims.append(claim)
+                diff.close(items)
+
+
+def _identifiers(removed: Sequence[Item]) -> set[str]:
+    """The values that only these records had, among their kind."""
+    holders = dict.fromkeys(item.parent for item in removed if item.parent)
+    kinds = {_kind(item) for item in removed}
+    left = {leaf.text for holder in holders for item in holder.children if item.mate and _kind(item) in kinds for leaf in item.leaves}
+    return {leaf.text for item in removed for leaf in item.leaves if len(leaf.text) > 1} - left
 
 
 def _repeats(items: list[Item], kept: list[Item], diff: Diff, account: Account) -> list[Item]:
@@ -149,20 +164,8 @@ def _repeats(items: list[Item], kept: list[Item], diff: Diff, account: Account) 
     return [item for item in items if item not in repeats]
 
 
-def judge_removed(items: Sequence[Item], kept: Sequence[Item], account: Account, diff: Diff | None = None) -> bool:
-    """Claim a filter if one accounts for the removed `items`."""
-    request = account.request
-    claim = filter_claim(items, kept, request)
-    if claim is None:
-        return False
-    account.claims.append(claim)
-    if diff:
-        diff.close(items)
-    return True
-
-
-def filter_claim(items: Sequence[Item], kept: Sequence[Item], request: Request) -> Claim | None:
-    condition = learn(items, kept, request)
+def filter_claim(items: Sequence[Item], kept: Sequence[Item], request: Request, gone: Set[str] = frozenset()) -> Claim | None:
+    condition = learn(items, kept, request, gone)
     permitted = request.permits("remove", "restrict")
     noun = items[0].kind
     scattered = len(runs(items)) > 2

@@ -31,6 +31,7 @@ def find(diff: Diff, account: Account) -> None:
     request = account.request
     edited = grouped((edit for edit in diff.edits if not edit.in_name), lambda edit: edit.old)
     told = request.permits(*_VERBS)
+    edited = {leaf: edits for leaf, edits in edited.items() if len(edited) > 4 or not all(e.now and request.mentions(e.now) == 1 and terms(e.now) for e in edits)}
     texts = [leaf for leaf in edited if is_text(leaf)]
     if not told and not _evident(texts, edited, request):
         return

@@ -1,0 +1,85 @@
+"""Settings in a new syntax or nesting: each value is known by the words of its path, however they are joined."""
+
+from collections.abc import Sequence
+
+from tieout.checker.account import Claim, flag_added, flag_lost, flag_value
+from tieout.checker.conversion.rows import words_of
+from tieout.checker.diff import runs
+from tieout.checker.items import Item, Part
+from tieout.checker.request import Request
+from tieout.checker.sequence import grouped
+from tieout.checker.tokens import clip, parts, sole_quantity
+from tieout.document import Role
+
+_TRUTHS = {"yes": "true", "on": "true", "no": "false", "off": "false", "none": "null", "~": "null", "": "null"}
+_MOST_LEFTOVERS = 200
+
+
+def _path(leaf: Item) -> tuple[str, ...]:
+    return tuple(word for item in reversed([leaf, *leaf.ancestors()]) for word in parts(item.name))
+
+
+def _settings(side: Sequence[Part]) -> dict[tuple[str, ...], list[Item]]:
+    found = grouped((leaf for part in side for leaf in part.leaves if leaf.role is Role.DATA and leaf.field), _path)
+    # A root element or a prefix that every path shares says nothing.
+    while len(found) > 1 and len({path[:1] for path in found}) == 1 and all(len(path) > 1 for path in found):
+        found = {path[1:]: leaves for path, leaves in found.items()}
+    return found
+
+
+def _value(leaves: Sequence[Item]) -> tuple[str, ...]:
+    texts = [_TRUTHS.get(leaf.text.casefold(), leaf.text) for leaf in leaves]
+    if len(texts) == 1 and texts[0].isdigit() and texts[0].startswith("0"):
+        return (texts[0],)
+    return tuple(word for text in texts for word in words_of(text))
+
+
+def _same(olds: Sequence[Item], news: Sequence[Item]) -> bool:
+    if {_value(olds), _value(news)} in ({("1",), ("true",)}, {("0",), ("false",)}):
+        return True
+    if len(olds) == len(news) == 1 and olds[0].text != news[0].text and _value(olds) == _value(news):
+        # Equal words may still hide a changed path or pattern.
+        bare = [leaf.text.strip("\"'").replace("\\\\", "\\").casefold() for leaf in (olds[0], news[0])]
+        return bare[0] == bare[1] or len(_value(olds)) < 2 or bool(sole_quantity(olds[0].text))
+    return _value(olds) == _value(news)
+
+
+def follow(sources: Sequence[Part], targets: Sequence[Part], request: Request) -> Claim | None:
+    """None unless most paths are unique and are found on both sides."""
+    old, new = _settings(sources), _settings(targets)
+    if len(old) < 5 or 2 * len(old) < sum(map(len, old.values())) or not new:
+        return None
+    pairs = {path: path for path in old if path in new}
+    rest = [path for path in new if path not in pairs][:_MOST_LEFTOVERS]
+    scored = [
+        (len(set(a) & set(b)) / len({*a, *b}) + 0.4 * _same(old[a], new[b]), a, b)
+        for a in [path for path in old if path not in pairs][:_MOST_LEFTOVERS]
+        for b in rest
+    ]
+    for score, a, b in sorted(scored, key=lambda entry: -entry[0]):
+        if score >= 0.6 and a not in pairs and b in rest:
+            pairs[a] = b
+            rest.remove(b)
+    if len(pairs) < 0.8 * max(len(old), len(new)):
+        return None
+    claim = Claim("converted", "", [], tied=True)
+    moved = [path for path, other in pairs.items() if not set(path) <= set(other) and not set(other) <= set(path)]
+    for path, other in pairs.items():
+        olds, news = old[path], new[other]
+        was, now = (clip(", ".join(leaf.text for leaf in side), 90) for side in (olds, news))
+        name = ".".join(other)
+        if not _same(olds, news) and request.mentions(now) < 1:
+            claim.flags.append(flag_value("changed", f"{name} is {now}, but the source has {was}", olds[0], news[0], was))
+        elif moved == [path]:
+            claim.flags.append(flag_value("misfiled", f"{'.'.join(path)} is now {name}", olds[0], news[0]))
+        else:
+            claim.instances = [*claim.instances, (olds[0], news[0])]
+    claim.flags += [flag_lost(run) for run in runs(leaf for path, leaves in old.items() if path not in pairs for leaf in leaves)]
+    fresh = (leaf for path in rest for leaf in new[path] if not request.names(leaf.field))
+    claim.flags += [flag_added(run, note=" has no source") for run in runs(fresh)]
+    said = {word for part in targets for leaf in part.leaves if leaf.role is Role.COMMENT for word in words_of(leaf.text)}
+    remarks = [leaf for part in sources for leaf in part.leaves if leaf.role is Role.COMMENT]
+    gone = [leaf for leaf in remarks if not said.issuperset(words_of(leaf.text))]
+    if gone and (said or not request):
+        claim.flags.append(flag_lost(gone, "stripped"))
+    return claim
