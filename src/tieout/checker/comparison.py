@@ -6,13 +6,14 @@ from collections.abc import Sequence
 from tieout.checker import inkind
 from tieout.checker.account import Account, Claim, Flag, flag_lost
 from tieout.checker.align import align
-from tieout.checker.conversion.convert import follow
+from tieout.checker.conversion.convert import follow, follow_settings
 from tieout.checker.derivation import Facts
 from tieout.checker.diff import Diff
 from tieout.checker.facts import facts
 from tieout.checker.items import Item, Part, plural, unlink
 from tieout.checker.realign import align_with_renames
 from tieout.checker.request import Request
+from tieout.checker.sequence import grouped
 from tieout.checker.tokens import atoms, clip, quantity
 from tieout.document import Role
 from tieout.report import Location
@@ -24,6 +25,8 @@ _MOST_SOURCE_ROWS = 50_000
 def account_for(olds: Sequence[Part], news: Sequence[Part], unchanged: Sequence[Part], request: Request) -> Account:
     """`unchanged` are files on both sides, which new content may have been drawn from."""
     pairs = _pairs(olds, news)
+    if _formats(olds).isdisjoint(_formats(news)) and (settings := follow_settings(olds, news, request)):
+        return settings[0]
     align_with_renames(pairs, olds, news)
     foreign = [part for part in news if not part.root.mate and part.leaves and _matched(part) < 0.5]
     vanished = [part for part in olds if not part.root.mate and _matched(part) < 0.5 and part.leaves]
@@ -37,6 +40,7 @@ def account_for(olds: Sequence[Part], news: Sequence[Part], unchanged: Sequence[
     diff = Diff([part for part in olds if part not in vanished], [part for part in news if part not in foreign])
     own = Account(request)
     _moved_out(diff, foreign, own)
+    _recast_inside(diff, own)
     inkind.account_for(diff, own, _tables([*unchanged, *vanished, *foreign, *(olds if len(olds) > 1 else ())]))
     structured = all(part.document.family in ("table", "tree", "records", "office") for part in diff.news)
     recast = structured and bool(diff.olds) and max(_share(diff.olds), _share(diff.news)) < 0.5
@@ -74,7 +78,7 @@ def _pairs(olds: Sequence[Part], news: Sequence[Part]) -> list[tuple[Part, Part]
             shared = len(contents[old] & contents[new]) / max(1, len(contents[old]), len(contents[new]))
             alone = all(sum(bool(part.sheet) == bool(old.sheet) for part in side) == 1 for side in rest) and bool(old.sheet) == bool(new.sheet)
             same = old.document.format == new.document.format
-            if (alone and same) or (same and old.sheet and old.sheet == new.sheet and len(rest[0]) == len(rest[1])) or (shared > (0.5 if alone else 0.85) and bool(old.sheet) == bool(new.sheet) and old.document.family == new.document.family):
+            if (alone and same) or (same and old.sheet and old.sheet == new.sheet and len(rest[0]) == len(rest[1])) or (shared > (0.5 if alone else 0.85) and bool(old.sheet) == bool(new.sheet) and (same or old.document.family == new.document.family != "prose")):
                 pairs.append((old, new))
                 rest[1].remove(new)
                 break
@@ -89,7 +93,7 @@ def _matched(part: Part) -> float:
         if not leaf.mate:
             return False
         mine, theirs = part.document, leaf.mate.part.document
-        return mine.format == theirs.format or (leaf.name == leaf.mate.name and leaf.text == leaf.mate.text and (mine.family == theirs.family != "prose" or "text" in (mine.format, theirs.format)))
+        return mine.format == theirs.format or (leaf.name == leaf.mate.name and leaf.text == leaf.mate.text and mine.family == theirs.family != "prose")
 
     return sum(map(same_form, leaves)) / len(leaves) if leaves else 1.0
 
@@ -190,6 +194,22 @@ def _deleted(part: Part, diff: Diff, account: Account) -> None:
         noun = part.records[0].kind if part.records else "record"
         message = f"the whole {'sheet' if part.sheet else 'file'}, with {plural(len(part.records), noun)}"
         account.flags.append(Flag("lost", "damage", message, [part.root], (), place, None))
+
+
+def _recast_inside(diff: Diff, account: Account) -> None:
+    """Follow a conversion within a file, such as a list that became a table."""
+    sides = [[item for item in side if item.content and item.role is not Role.STYLE] for side in (diff.lost, diff.added)]
+    tabular = [any(inner.kind == "row" for item in side for inner in item.walk()) for side in sides]
+    if min(sum(item.size for item in side) for side in sides) < 4 or tabular[0] == tabular[1]:
+        return
+    olds, news = (
+        [Part(part.document, part.root.node._replace(children=tuple(item.node for item in items)), part.sheet) for part, items in grouped(side, lambda item: item.part).items()]
+        for side in sides
+    )
+    found = follow(olds, news, set(), account.request)
+    if found and found[0].trouble() <= _MANY:
+        account.absorb(found[0])
+        diff.close([*sides[0], *sides[1]])
 
 
 def _moved_out(diff: Diff, tables: Sequence[Part], account: Account) -> None:

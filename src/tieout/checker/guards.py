@@ -62,6 +62,12 @@ def compare_bytes(old: Document | None, new: Document, olds: Sequence[Document],
     elif old and was[0] and endings and set(endings) != was[0] and len(endings) == 1:
         names = " and ".join(sorted(_ENDINGS[ending] for ending in was[0]))
         found.append((f"line ends changed from {names} to {_ENDINGS[endings[0]]}", _at(new, 0)))
+    if old and new.family != "prose" and "\t" in new.text:
+        lines = set(new.text.split("\n"))
+        spaced = {" ".join(line.split()): line for line in lines if "\t" not in line}
+        untabbed = [spaced[key] for line in old.text.split("\n") if "\t" in line and line not in lines and (key := " ".join(line.split())) and key in spaced]
+        if untabbed and f"\n{untabbed[0]}\n" not in old.text:
+            found.append((f"tabs became spaces in {plural(len(untabbed), 'line')}", _at(new, new.text.find(untabbed[0]))))
     odd = re.search(r"[^\x00-\x7f]", new.text)
     known = {document.encoding for document in ([old] if old else olds)}
     if new.encoding not in known and (old or new.encoding != "utf-8") and (odd or "utf-16" in f"{new.encoding}{known}"):

@@ -2,11 +2,10 @@
 
 from collections.abc import Sequence
 
-from tieout.checker import consequences, openwork
 from tieout.checker.account import Account
 from tieout.checker.derivation import Facts
 from tieout.checker.diff import Diff
-from tieout.checker.explain import explain
+from tieout.checker.ties import consequences, explain, openwork
 from tieout.checker.rules import (
     arithmetic,
     fields,

@@ -94,7 +94,8 @@ class Request:
         self.terms = frozenset(term for clause in self.asks for term in clause.terms)
         self._permits = granted.union(*(clause.permits for clause in self.clauses))
 
-        self.asks_for_change = not self.limits or bool(self._permits - {"restrict"}) or any(c.numbers for c in self.asks)
+        acts = bool(self._permits - {"restrict"}) or any(clause.numbers for clause in self.asks)
+        self.asks_for_change = bool(self.asks) and (acts or not self.limits or len(self.terms) > 3)
 
     def __bool__(self) -> bool:
         return bool(self.text)

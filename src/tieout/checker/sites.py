@@ -1,5 +1,6 @@
 """Where a pattern should have applied. Its reach is learnt from where it did; what it left there, it skipped."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass, field
@@ -161,6 +162,17 @@ def protected(leaf: Item, done: Sequence[Site], request: Request, strictly: bool
         return any(wanted and wanted <= named for wanted in whole)
     sample = [words(site.leaf) for site in done[:: max(1, len(done) // 30)]]
     return any(2 * sum(term in other for other in sample) < len(sample) for term in named)
+
+
+def has_own_label(site: Site, done: Sequence[Site], request: Request) -> bool:
+    """Whether a figure is set under a name that neither the request nor the changed places have: it is another quantity."""
+
+    def label(at: Site) -> set[str]:
+        setting = re.search(r"([\w.-]+)[\"']?\s*(?:=|: )\s*[\"']?$", at.leaf.text[: offset_of(at.leaf.text, at.at)])
+        return set(terms(setting[1] if setting else at.leaf.name * (at.leaf.text == at.token and not at.leaf.record.listed)))
+
+    own = label(site) if quantity(site.token) else set()
+    return bool(own) and own.isdisjoint(request.terms) and all(own.isdisjoint(label(other)) for other in done[:100])
 
 
 def flag_skipped(site: Site, expected: str | None, width: int = 1) -> Flag:

@@ -7,7 +7,7 @@ from functools import cache, partial
 from itertools import islice, pairwise
 from typing import NamedTuple
 
-from tieout.document import Node, Role
+from tieout.document import Node, Problem, Role
 from tieout.formats.base import Format, ParseError
 
 _SEPARATORS = ",;\t|"
@@ -238,8 +238,15 @@ def _is_table(head: str) -> bool:
     return len(lines) * len(names) >= 6
 
 
+def _overlong(text: str, root: Node) -> Iterator[Problem]:
+    width = next((len(node.children) for node in root.children if node.kind == "header"), 0)
+    for row in root.children if width else ():
+        if len(row.children) > width and any(cell.text for cell in row.children[width:]):
+            yield Problem(f"the row of {row.children[0].text[:40]} has more cells than the header's {width}", row.start)
+
+
 FORMATS = (
-    Format("csv", "table", "row", suffixes=(".csv",), sniff=_is_table, read=partial(_read, ",")),
-    Format("tsv", "table", "row", suffixes=(".tsv", ".tab"), read=partial(_read, "\t")),
-    Format("psv", "table", "row", suffixes=(".psv",), read=partial(_read, "|")),
+    Format("csv", "table", "row", suffixes=(".csv",), sniff=_is_table, read=partial(_read, ","), validate=_overlong),
+    Format("tsv", "table", "row", suffixes=(".tsv", ".tab"), read=partial(_read, "\t"), validate=_overlong),
+    Format("psv", "table", "row", suffixes=(".psv",), read=partial(_read, "|"), validate=_overlong),
 )

@@ -17,16 +17,28 @@ def _is_running_text(parts: Sequence[Part]) -> bool:
     return 2 * loose > sum(len(leaf.text) for leaf in leaves)
 
 
+def _summary(sources: Sequence[Part], targets: Sequence[Part]) -> str:
+    was, now = (names_of(list(dict.fromkeys(part.document.format for part in side))) for side in (sources, targets))
+    return f"{was} → {now}" if was != now else "into another layout"
+
+
+def follow_settings(sources: Sequence[Part], targets: Sequence[Part], request: Request) -> tuple[Account, set[Item]] | None:
+    """As `follow`, where both sides are trees of settings."""
+    trees = all(part.document.family == "tree" for part in (*sources, *targets))
+    claim = paths.follow(sources, targets, request) if trees else None
+    if not claim:
+        return None
+    account = Account(request)
+    claim.summary = _summary(sources, targets)
+    account.claims.append(claim)
+    return account, {old for old, _ in claim.instances if old}
+
+
 def follow(sources: Sequence[Part], targets: Sequence[Part], kept: set[Part], request: Request) -> tuple[Account, set[Item]] | None:
     """The account of `targets` as made from `sources`, and the source values that they carry. None if they were not."""
-    was, now = (names_of(list(dict.fromkeys(part.document.format for part in side))) for side in (sources, targets))
-    summary = f"{was} → {now}" if was != now else "into another layout"
+    if settings := follow_settings(sources, targets, request):
+        return settings
     options: list[tuple[Account, set[Item]]] = []
-    if all(part.document.family == "tree" for part in (*sources, *targets)) and (settings := paths.follow(sources, targets, request)):
-        account = Account(request)
-        settings.summary = summary
-        account.claims.append(settings)
-        return account, {old for old, _ in settings.instances if old}
     running = _is_running_text(targets) and _is_running_text(sources)
     for streamed in (running, not running):
         account = Account(request)
@@ -42,7 +54,7 @@ def follow(sources: Sequence[Part], targets: Sequence[Part], kept: set[Part], re
                 continue
             coverage.check(tracer, kept)
             claim, carried = tracer.claim, {cell.leaf for row in tracer.sources for cell in row.own if cell.carried}
-        claim.summary = summary
+        claim.summary = _summary(sources, targets)
         if claim.instances or claim.flags:
             account.claims.insert(0, claim)
         options.append((account, carried))

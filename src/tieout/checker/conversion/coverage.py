@@ -11,7 +11,7 @@ from tieout.checker.items import Item, Part, plural
 from tieout.checker.rules.filtering import filter_claim
 from tieout.checker.rules.leaks import is_placeholder
 from tieout.checker.sequence import few, grouped, rising
-from tieout.checker.tokens import atom, clip, quantity, tokens
+from tieout.checker.tokens import atom, clip, has_cjk, quantity, tokens
 from tieout.document import Role
 
 
@@ -94,16 +94,20 @@ def _figures(tracer: Tracer, kept: set[Part]) -> None:
 
 
 def _words(tracer: Tracer) -> None:
-    """In lines of text, a word that comes through everywhere else must come through here too."""
-    seen: dict[str, list[tuple[Row, Cell, bool]]] = {}
+    """Where lines of text come through word for word, but for the format's own words, one that does not lost something."""
+    uses: dict[str, list[bool]] = {}
+    lines = []
     for row in (row for row in tracer.sources if row.links and not tracer.claim.flags):
         made = {word for link in row.links for cell in link.cells for word in cell.words}
         for cell in (cell for cell in row.own if not cell.leaf.field and cell.leaf.role is not Role.COMMENT and len(row.own) == 1):
+            lines.append((row, cell, [word for word in cell.words if word not in made]))
             for word in cell.words:
-                seen.setdefault(word, []).append((row, cell, word in made))
-    found = [(word, *misses[0]) for word, uses in seen.items() if len(misses := [use[:2] for use in uses if not use[2]]) == 1 and len(uses) > 4]
-    for word, row, cell in found if len(found) == 1 else []:
-        tracer.claim.flags.append(flag_value("lost", f"“{word}” in {clip(cell.text, 100)} was not carried over", cell.leaf, row.links[0].item))
+                uses.setdefault(word, []).append(word in made)
+    short = [(row, cell, words) for row, cell, missing in lines if (words := [w for w in missing if any(uses[w]) and uses[w].count(False) == 1 or len(uses[w]) == 1])]
+    if len(short) == 1 and len(lines) > 7:
+        row, cell, words = short[0]
+        message = f"“{('' if has_cjk(cell.text) else ' ').join(words)}” in {clip(cell.text, 100)} was not carried over"
+        tracer.claim.flags.append(flag_value("lost", message, cell.leaf, row.links[0].item))
 
 
 def _rows(unused: Sequence[Row], used: Sequence[Row], tracer: Tracer, kept: bool, present: set[str]) -> None:

@@ -74,7 +74,8 @@ def follow(sources: Sequence[Part], targets: Sequence[Part], request: Request) -
             claim.flags.append(flag_value("misfiled", f"{'.'.join(path)} is now {name}", olds[0], news[0]))
         else:
             claim.instances = [*claim.instances, (olds[0], news[0])]
-    claim.flags += [flag_lost(run) for run in runs(leaf for path, leaves in old.items() if path not in pairs for leaf in leaves)]
+    missing = {leaf: path for path, leaves in old.items() if path not in pairs for leaf in leaves}
+    claim.flags += [flag_lost(run, note=f", at {'.'.join(missing[run[0]])}, was not carried over") for run in runs(missing)]
     fresh = (leaf for path in rest for leaf in new[path] if not request.names(leaf.field))
     claim.flags += [flag_added(run, note=" has no source") for run in runs(fresh)]
     said = {word for part in targets for leaf in part.leaves if leaf.role is Role.COMMENT for word in words_of(leaf.text)}

@@ -52,6 +52,12 @@ def _slot(word: Word) -> str:
     return "comments" if leaf.role is Role.COMMENT and not path else ".".join(reversed(path))
 
 
+def _is_keyword(word: Word) -> bool:
+    """Whether a word of code is outside its strings and is no figure, and so is no data."""
+    ahead = word.leaf.text[: word.start]
+    return word.leaf.role is Role.CODE and not quantity(word.key) and not ahead.count("'") % 2 and not ahead.count('"') % 2
+
+
 def _quote(words: Sequence[Word]) -> str:
     pieces = grouped(words, lambda word: word.leaf)
     return clip(" ".join(leaf.text[group[0].start : group[-1].end] for leaf, group in pieces.items()), 160)
@@ -81,8 +87,9 @@ class Streams:
             frequent = loose[side][word] >= 3 and (not quantity(word) or not counts[1 - side][word])
             return word in self.names[1 - side] or (frequent and 2 * loose[side][word] > counts[side][word])
 
+        data = all(word.leaf.role is Role.DATA or word.leaf.role is Role.HEADER for word in self.new)
         left = [
-            ([at for at in range(i1, i2) if at in gone and not is_syntax(0, old[at])], [at for at in range(j1, j2) if at in came and not is_syntax(1, new[at])], (i1, i2, j1, j2))
+            ([at for at in range(i1, i2) if at in gone and not is_syntax(0, old[at]) and not (data and _is_keyword(self.old[at]))], [at for at in range(j1, j2) if at in came and not is_syntax(1, new[at])], (i1, i2, j1, j2))
             for i1, i2, j1, j2 in hunks
         ]
         spare = [Counter(side[at] for entry in left for at in entry[n]) for n, side in enumerate((old, new))]

@@ -42,6 +42,14 @@ def flips(was: str, now: str) -> Iterator[str]:
         if phrase := _lone_negation(first, second):
             yield f"a negation was {verb}: “{phrase}”"
             return
+    bounds = lexicon.phrases("meaning", "upper_bound", "lower_bound")
+    if len(bounds.find(was)) == len(bounds.find(now)) == 1 and bounds.find(was) != bounds.find(now):
+        yield f"a limit was turned around: “{clip(now, 120)}”"
+        return
+    sureness = lexicon.phrases("meaning", "hedge", "certainty")
+    if sureness.find(was) == {"hedge"} and sureness.find(now) == {"certainty"}:
+        yield f"what was hedged is now certain: “{clip(now, 120)}”"
+        return
     negative = lexicon.phrases("meaning", "negation", "like_negation", "excluding")
     fresh = _joined([word for word in new if word not in old])
     if lexicon.phrases("meaning", "excluding").find(_joined([word for word in old if word not in new])):
@@ -100,7 +108,7 @@ def _lone_negation(first: list[str], second: list[str]) -> str:
             for j in range(len(second))
             if head and ("".join(second[j : j + reach]) == head if chinese else head in terms(second[j]))
         ]
-        if not places or first[at + 1 : at + 2] in (["only"], ["仅"], ["但"]):
+        if not places or "".join(following[:1]) in lexicon.listed("meaning", "comparative"):
             continue
         if any(-2 <= j - other <= (8 if chinese else 6) for j in places for other in others):
             continue
@@ -108,6 +116,8 @@ def _lone_negation(first: list[str], second: list[str]) -> str:
         prefixes = lexicon.listed("meaning", "negating_prefixes")
         # Unless the negation is all that changed there, any new word with a negative sense may have taken it over.
         alone = any(i1 <= at < i2 and i2 - i1 <= 2 + chinese and j2 - j1 <= 1 for i1, i2, j1, j2 in hunks(first, second))
+        if chinese and not "".join(following).isalpha():
+            continue
         if not alone and (first[at] in ("without", "non", "无", "非", "未") or like.find(_joined(fresh))):
             continue
         if like.find(_joined(nearby)) or any(word.endswith("less") or word.startswith(prefixes[:1]) for word in nearby):

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import combinations
 
 from tieout.checker.account import Flag
 from tieout.checker.items import Item
@@ -10,8 +11,11 @@ from tieout.checker.prose.invariants import Fact, facts_in, keys_in, survives
 from tieout.checker.prose.meaning import flips, lost_exception
 from tieout.checker.prose.sentences import Bead, Sentence, beads, sentences, terms_of, text_of
 from tieout.checker.request import Request
-from tieout.checker.sequence import hunks
-from tieout.checker.tokens import atoms, clip, has_cjk, quantity
+from tieout.checker.sequence import common, hunks
+from tieout.checker.terms import terms
+from tieout.checker.tokens import atom, atoms, clip, has_cjk, stem
+
+_MOST_FACTS = 60
 
 
 @dataclass(frozen=True)
@@ -41,11 +45,11 @@ def compare(olds: Sequence[Item], news: Sequence[Item], licence: Licence) -> lis
         found = whole or list(_facts(bead, around, (old, new), licence))
         if not found and bead[0] and bead[1] and not licence.translated:
             reasons = flips(" ".join(s.bare for s in bead[0]), " ".join(s.bare for s in bead[1]))
-            found = [_flag("meaning", reason, bead) for reason in reasons] or list(_exchanged(bead))
+            found = [_flag("meaning", reason, bead) for reason in reasons]
             if not found and (exception := lost_exception(text_of(bead[0]), text_of(around[1]))):
                 found = [_flag("lost", f"the exception “{clip(exception, 140)}”", bead)]
         flags += found[:1]
-    return flags
+    return flags or ([] if licence.translated else list(_exchanged((old, new))))
 
 
 def _flag(kind: str, message: str, bead: Bead, offsets: tuple[int, int] = (0, 0), around: Bead | None = None) -> Flag:
@@ -158,19 +162,29 @@ def _replaced_name(bead: Bead, licence: Licence) -> Iterator[Flag]:
                     yield _flag("changed", f"name {was.text} → {now.text} in “{clip(text_of(bead[1]), 120)}”", bead)
 
 
-def _exchanged(bead: Bead) -> Iterator[Flag]:
-    """Two figures or names that changed places while the words around them stayed."""
-    old, new = (atoms(" ".join(s.bare for s in side)) for side in bead)
-    names = {fact.text.casefold() for s in bead[0] for fact in facts_in(s.text) if fact.kind == "name"}
+def _exchanged(passage: Bead) -> Iterator[Flag]:
+    """Two figures or names that changed order, while the words that they go with kept theirs."""
+    found = [[(fact, s) for s in side for fact in facts_in(s.text) if fact.kind in ("figure", "name")] for side in passage]
+    old, new = ([stem(word) for s in side for word in atoms(s.bare)] for side in passage)
+    counts = Counter(old), Counter(new)
+    at = [{word: place for place, word in enumerate(side) if counts[0][word] == counts[1][word] == 1} for side in (old, new)]
+    marked = [{stem(atom(fact.text)): (fact, sentence) for fact, sentence in side} for side in found]
+    keys = [key for key in marked[0] if key in at[0] and key in marked[1]][:_MOST_FACTS]
+    anchors = [word for word in at[0] if word not in marked[0] and terms(word)]
 
-    def marked(words: Sequence[str]) -> list[str]:
-        return [word for word in words if quantity(word) or word in names]
+    def beside(key: str) -> list[str]:
+        near = (word for word in anchors if abs(at[0][word] - at[0][key]) <= 4)
+        return [word for word in near if abs(at[1][word] - at[1][key]) <= 4]
 
-    seen: dict[tuple[str, str], bool] = {}
-    for i1, i2, j1, j2 in hunks(old, new):
-        gone, came = marked(old[i1:i2]), marked(new[j1:j2])
-        if len(gone) == len(came) == 1 and gone != came and max(i2 - i1, j2 - j1) <= 3:
-            seen[gone[0], came[0]] = True
-            if (came[0], gone[0]) in seen:
-                yield _flag("swapped", f"{came[0]} and {gone[0]} changed places in “{clip(text_of(bead[1]), 140)}”", bead)
-                return
+    for a, b in combinations(keys, 2):
+        if marked[0][a][0].kind != marked[0][b][0].kind or (at[0][a] < at[0][b]) == (at[1][a] < at[1][b]):
+            continue
+        # A word that travelled with one of them, and is not as near the other, shows that a whole phrase moved.
+        if set(beside(a)) ^ set(beside(b)) and any((at[0][x] < at[0][y]) != (at[1][x] < at[1][y]) for x in beside(a) for y in beside(b)):
+            continue
+        mended = [b if word == a else a if word == b else word for word in new]
+        if len(common(old, mended)) - len(common(old, new)) >= 2:
+            (first, was), (second, now) = marked[0][a], marked[1][b]
+            message = f"{first.text} and {second.text} changed places in “{clip(now.text, 140)}”"
+            yield _flag("swapped", message, ([was], [now]), (first.offset, second.offset))
+            return

@@ -165,11 +165,19 @@ def notes(diff: Diff, account: Account, tables: Sequence[Facts]) -> None:
     for items in grouped(remarks, lambda item: item.parent and item.parent.kind).values():
         holders = list(dict.fromkeys(item.parent for item in items if item.parent and item.parent.node.key))
         if len(holders) >= 4 - account.request.permits("everywhere"):
-            bare = [peer for peer in _peers(holders, diff.new_leaves) if all(c.role is not Role.COMMENT for c in peer.children[:6])]
+            inside = _is_inside(items[0])
+            peers = _peers(holders, diff.new_leaves)
+            bare = [peer for peer in peers if not any(c.role is Role.COMMENT and _is_inside(c) == inside for c in peer.children[:8])]
             bare = [peer for peer in bare if peer.node.key[:1].isalpha() and peer.parent in {holder.parent for holder in holders}]
             for site in reach_among([Site(holder, 0) for holder in holders], [Site(peer, 0) for peer in bare], account.request).skipped:
                 message = f"{site.leaf.kind} {site.leaf.node.key} got no comment, though the others did"
                 account.flags.append(flag_value("skipped", message, site.leaf.leaves[0].mate, site.leaf))
+
+
+def _is_inside(comment: Item) -> bool:
+    """Whether a comment follows its record's head, as a docstring does, or else stands above it."""
+    above = comment.parent.children[: comment.index] if comment.parent else []
+    return any(other.role is not Role.COMMENT for other in above)
 
 
 def _complete(record: Item, holders: Sequence[Item]) -> bool:

@@ -35,7 +35,11 @@ def shared_frames(diff: Diff, account: Account) -> None:
             return item.kind == "header" or everywhere or _kind(item) not in dealt or (_leads(item) and item.kind != "row" and (not item.listed or item.index == 0))  # noqa: B023
 
         shared = [item for item in items if item.digest in kept and len(homes[item.digest]) > 1 and is_frame(item)]
-        if own is diff.olds:
+        if own is diff.news:
+            fresh = [item for item in items if not item.part.root.mate and item.digest not in kept]
+            alike = grouped(fresh, lambda item: " ".join(leaf.text for leaf in item.leaves if leaf.role in (Role.DATA, Role.PROSE, Role.CODE)))
+            shared += [item for group in alike.values() if len({i.part for i in group}) == len(group) > 1 for item in group]
+        else:
             shared += [item for item in items if not item.part.root.mate and is_frame(item) and _leads(item) and _echoed(item, diff)]
         if shared:
             instances = [(None, item) if own is diff.news else (item, None) for item in dict.fromkeys(shared)]

@@ -164,9 +164,9 @@ def _sorting(items: Sequence[Item], request: Request) -> _Sorting | None:
     kept = [at for at in range(len(rows)) if at not in strays and keys[at] is not None]
     ties = [group for group in grouped(kept, lambda at: str(keys[at])).values() if len(group) > 1]
     # A stable sort leaves ties as they were. Only where it did not is there a second key to find.
-    if sum(len(_displaced([items[at] for at in group])) for group in ties) > 2:
+    if sum(len(_displaced([items[at] for at in group])) for group in ties) > 0:
         second = _best_key([{k: v for k, v in row.items() if k != name} for row in rows], ties, request)
-        if second and (request.names(second[0]) or not second[2]):
+        if second and (request.names(second[0]) or 12 * len(second[2]) < len(kept)):
             text += f", then {second[0]}" + ", descending" * second[3]
             strays = sorted([*strays, *second[2]])
     # What stood at either end and stayed there, such as a title or a total, was not part of the sort.
@@ -238,10 +238,12 @@ def _moved_between(diff: Diff, account: Account) -> set[Item]:
     blocks = runs(moved)
     request = account.request
     wrapped = [block for block in blocks if _rewrapped(block[0])]
-    if len(blocks) - len(wrapped) > 2 or (wrapped and (request.permits("restructure", "reorder", "add") or len(wrapped) > 2)):
+    if len(moved) > 5 and all(item.listed for item in moved):
+        wrapped = blocks
+    if len(blocks) - len(wrapped) > 2 or (wrapped and (request.permits("restructure", "reorder", "add") or len(moved) > 5)):
         group = blocks if len(blocks) - len(wrapped) > 2 else wrapped
         items = [item for block in group for item in block]
-        tied = request.permits("restructure", "reorder", "add")
+        tied = request.permits("restructure", "reorder", "add") or (len(items) > 5 and request.permits("change"))
         summary = f"{plural(len(items), items[0].kind)}, to other places in the structure"
         claim = Claim("regrouped", summary, [(item.mate, item) for item in items], tied=tied, flags=_misgrouped(items))
         claim.doubt = "whether each record that moved is under the right heading or parent"
@@ -279,5 +281,7 @@ def _rewrapped(item: Item) -> bool:
 
 
 def _misgrouped(items: Sequence[Item]) -> list[Flag]:
-    found = sorter(items, [item.parent.label(30) if item.parent else "" for item in items], Request())
-    return [_flag_moved([item], f" belongs under “{home}”", kind="misfiled") for item, home in found[1]] if found else []
+    if any(not item.listed or item.part.document.family == "code" for item in items):
+        return []
+    found = sorter([_old(item) for item in items], [item.parent.name or item.parent.label(30) if item.parent else "" for item in items], Request())
+    return [_flag_moved([_old(item)], f" belongs under “{home}”", kind="misfiled") for item, home in found.strays] if found else []

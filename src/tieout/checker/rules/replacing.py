@@ -8,7 +8,7 @@ from tieout.checker.diff import Diff, Edit, stretch
 from tieout.checker.items import FRAMING
 from tieout.checker.request import Request
 from tieout.checker.sequence import few, grouped
-from tieout.checker.sites import Reach, Site, flag_skipped, protected, reach, reach_among, site_of, untouched
+from tieout.checker.sites import Reach, Site, flag_skipped, has_own_label, protected, reach, reach_among, site_of, untouched
 from tieout.checker.tokens import clip, has_cjk, is_word, quantity, simplified, stem, tokens
 
 _PIECE = re.compile(r"[A-Z]+(?![a-z])|[^\W\d_][^\W\dA-Z_]*|\d+|['’]s|.", re.DOTALL)
@@ -52,7 +52,7 @@ def _is_pattern(was: str, now: str, edits: Sequence[Edit], request: Request) -> 
     figure = bool(quantity(was) or quantity(now))
     if request.mentions(now) == 1 and not request.permits("everywhere") and len(edits) < 4:
         return not figure and request.mentions(was) == 1  # otherwise each place must earn its own tie to the request
-    return len(edits) >= 3 or (request.mentions(now) == 1 and request.mentions(was) == 1)
+    return len(edits) >= 3 or (request.mentions(now) == 1 and (request.mentions(was) == 1 or not figure))
 
 
 def _claim(was: str, now: str, edits: list[Edit], diff: Diff, request: Request) -> Claim:
@@ -64,12 +64,12 @@ def _claim(was: str, now: str, edits: list[Edit], diff: Diff, request: Request) 
         flags = _not_inserted(edits, diff, request) if tied or not request or len(edits) > 5 else []
         return Claim("inserted", f"“{clip(edits[0].now)}”", pairs_of(edits), flags, tied)
     model = min(edits, key=lambda edit: len(edit.was))
-    left = _occurrences(was, edits, diff)
+    left = [site for site in _occurrences(was, edits, diff) if not has_own_label(site, done, request)]
     judged = reach(done, left, request)
     missed = judged.skipped
     if not missed and tied and now and not quantity(was) and request.permits("everywhere") and len(left) <= 1:
         missed = [site for site in left if not protected(site.leaf, done, request)]
-    elif not missed and (tied or not request) and now and not quantity(was) and few(len(left), len(done)):
+    elif not missed and (tied or not request) and now and (not quantity(was) or (len(was) > 2 and request.mentions(was) == 1)) and few(len(left), len(done)):
         # A word that changed in every kind of place was meant to change everywhere.
         fields = {site.leaf.field for site in done}
         unbounded = len(fields) > 1 or fields == {""} or request.permits("everywhere")
@@ -79,8 +79,10 @@ def _claim(was: str, now: str, edits: list[Edit], diff: Diff, request: Request) 
     flags += Reach([], judged.overreached).flags()
     if not now:
         return Claim("removed", f"“{clip(model.was)}”", pairs_of(edits), flags, tied, lossy=any(map(is_word, model.gone)))
-    wrong = [edit for edit in diff.edits if core(edit)[0] == was and request.mentions(edit.now) < 1]
-    if wrong and few(len(wrong), len(edits)) and len(edits) >= 4 * len(wrong):
+    wrong = [edit for edit in diff.edits if core(edit)[0] == was]
+    others = {now for old, now in map(core, diff.all_edits) if old != was}
+    wrong = [edit for edit in wrong if request.mentions(edit.now) < 1 or edit.now.casefold() in others]
+    if wrong and len(edits) >= (2 if len(wrong) == 1 and tied and not quantity(was) else 4 * len(wrong)):
         flags += [flag_edit(edit, expected=model.now) for edit in wrong]
         diff.close(wrong)
     names = (model.was, model.now) if len(model.was) <= len(was) else (was, now)

@@ -30,7 +30,9 @@ def _wordy(edits: Sequence[Edit]) -> int:
 def find(diff: Diff, account: Account) -> None:
     request = account.request
     edited = grouped((edit for edit in diff.edits if not edit.in_name), lambda edit: edit.old)
-    told = request.permits(*_VERBS)
+    # "Shorten the notice period to 30 days" asks for a figure, not for new wording.
+    verbs = (clause for clause in request.asks if not clause.permits.isdisjoint(_VERBS))
+    told = not request.granted.isdisjoint(_VERBS) or any(len(edited) > 3 or not clause.quantities for clause in verbs)
     edited = {leaf: edits for leaf, edits in edited.items() if len(edited) > 4 or not all(e.now and request.mentions(e.now) == 1 and terms(e.now) for e in edits)}
     texts = [leaf for leaf in edited if is_text(leaf)]
     if not told and not _evident(texts, edited, request):
@@ -178,6 +180,6 @@ def _beyond_spelling(edits: Sequence[Edit], request: Request) -> list[Flag]:
 
     found = [edit for edit in edits if drastic(edit)]
     narrow = request.permits("proofread") and not request.permits("rewrite", "shorten")
-    if len(found) <= 2 and (narrow or (request.permits("proofread") and len(found) == 1 and found[0].now and len(edits) > 6)):
+    if len(found) <= 2 and narrow:
         return [flag_edit(edit, level="unexplained") for edit in found]
     return []

@@ -84,6 +84,15 @@ class Relevance:
         context = self.context(item)
         return sum(context[term] * self._rarity.get(term, 0.6) for term in sorted(clause.terms - without) if term in context)
 
+    def lead(self, item: Item, other: Item, clause: Clause, without: frozenset[str]) -> float:
+        """What the clause, and less so the rest of the request, says of `item` and not of `other`."""
+        mine, theirs = self.context(item), self.context(other)
+        return sum(
+            max(0, mine[term] - theirs.get(term, 0)) * (1 if term in clause.terms else 0.35)
+            for term in sorted(self.request.terms - without)
+            if term in mine and (term in clause.terms or not quantity(term))
+        )
+
     def wide_score(self, item: Item, clause: Clause, without: frozenset[str] = frozenset()) -> float:
         """With the rest of the request counting for less, and its limits counting against."""
         score = self.score(item, clause, without)

@@ -1,6 +1,6 @@
 """Numbers that had to change because something else did: totals, counts, products, end times."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Set
 from itertools import combinations
 
 from tieout.checker.account import Account, Claim, flag_value, pairs_of, subject
@@ -36,7 +36,14 @@ def _numbers(item: Item) -> Iterator[float]:
         yield from (value.value for token in tokens(leaf.text) if (value := quantity(token)) and value.unit == "number")
 
 
-def find(diff: Diff, account: Account) -> None:
+def _count(item: Item, side: int) -> tuple[float, float] | None:
+    """How many records like this one there were, and are."""
+    holders = (item.parent, item.parent.mate if item.parent else None)
+    sizes = [sum(child.kind == item.kind for child in holder.children) for holder in holders if holder]
+    return (sizes[side], sizes[1 - side]) if len(sizes) == 2 else None
+
+
+def find(diff: Diff, account: Account, barred: Set[Edit] = frozenset()) -> None:
     """Close the open numeric edits that follow from those already accounted for."""
     still_open = set(diff.edits)
     suspect = {leaf for flag in account.flags for leaf in flag.olds}
@@ -46,10 +53,10 @@ def find(diff: Diff, account: Account) -> None:
     moves = [step.new.value - step.old.value for step in causes if step.old.unit == "number"]
     records = [[item for item in side if item.content and item not in rest] for side, rest in ((diff.all_lost, diff.lost), (diff.all_added, diff.added))]
     amounts = [-n for item in records[0][:5] for n in _numbers(item)] + [n for item in records[1][:5] for n in _numbers(item)]
-    counts = [len(records[1]) - len(records[0])]
+    counts = {_count(item, side) for side, items in enumerate(records) for item in items[:20]}
     found: list[Edit] = []
     for _ in range(4):
-        for step in (step for edit in diff.edits if edit not in found and (step := step_of(edit))):
+        for step in (step for edit in diff.edits if edit not in found and edit not in barred and (step := step_of(edit)) and step.old.value != step.new.value):
             change, places = step.new.value - step.old.value, step.new.places
             beside = [cause for cause in causes if cause.edit.old.record is step.edit.old.record or cause.edit.old.parent is step.edit.old.parent]
             telling = [move for move in (*moves, sum(moves), *map(sum, combinations(moves[:8], 2)), *amounts)]
@@ -57,7 +64,7 @@ def find(diff: Diff, account: Account) -> None:
             same_start = any(cause.old.value == step.old.value and cause.edit.old.record is not step.edit.old.record for cause in causes)
             if (
                 (same_move and not same_start and (abs(change) >= 10 or change % 1 or beside))
-                or (change == counts[0] and step.old.unit == "number" and step.old.value >= len(records[0]))
+                or (step.old.value, step.new.value) in counts
                 or any(cause.old.unit == step.old.unit != "number" and cause.new.value - cause.old.value == change for cause in beside)
                 or any(
                     cause.old.value and cause.old.value != step.old.value and _close(step.old.value * cause.new.value / cause.old.value, step.new.value, places - (places > 1))

@@ -13,8 +13,9 @@ from tieout.checker.diff import Diff, Edit, runs
 from tieout.checker.items import Item, leaves_of, plural
 from tieout.checker.prose.meaning import is_charged
 from tieout.checker.request import Request
+from tieout.checker.sequence import grouped
 from tieout.checker.terms import terms
-from tieout.checker.tokens import atom, is_word, quantity, tokens
+from tieout.checker.tokens import atom, atoms, is_word, quantity, tokens
 from tieout.document import Role
 
 _LEAST = 3  # so many separate changes are not one slip
@@ -70,18 +71,27 @@ class _Work:
         self.old, self.new = (_words([f"{leaf.name} {leaf.text}" for leaf in side]) for side in (diff.old_leaves, diff.new_leaves))
         for side, parts in ((self.old, diff.olds), (self.new, diff.news)):
             side.update(term for part in parts for item in part.root.walk() if item.children for term in terms(item.name))
+        self.edits = grouped(diff.all_edits, lambda edit: edit.old)
         self.reshaping = request.permits("restructure", "remove") or not request.permits("add")
 
     def is_soft(self, edit: Edit) -> bool:
         """Whether an edit could be part of reshaping, and is no change of one value into another."""
         gone, came = [token for token in edit.gone if is_word(token)], [token for token in edit.came if is_word(token)]
-        if edit.old.role in (Role.PROSE, Role.COMMENT, Role.CODE) and is_charged(edit.was, edit.now) and len(gone) + len(came) <= 2:
+        notation = edit.old.role is Role.CODE and not (gone and came) and gone + came != ["not"]
+        if not notation and is_charged(edit.was, edit.now) and len(gone) + len(came) <= 2:
             return False
+        if all(len(word) == 1 and word.isalpha() and f"%{word}" in edit.old.text for word in gone) and gone:
+            return self.reshaping  # the letter of a placeholder is no name
         if not edit.was:
-            return bool(came) or not _OPERATORS.fullmatch(edit.now)
+            fresh = [word for word in terms(edit.now) if word not in self.old and self.came[word] == 1]
+            wanted = self.request.permits("add") or all(map(self.request.mentions, fresh)) or edit.old.role is not Role.CODE
+            return wanted and (bool(came) or not _OPERATORS.fullmatch(edit.now))
         if not gone:
-            return not (_OPERATORS.fullmatch(edit.was) and (not edit.now or _OPERATORS.fullmatch(edit.now)))
-        if not self.reshaping and not set(terms(edit.was)) <= set(terms(edit.new.text)):
+            lone = len(self.edits[edit.old]) < 3  # in a line that was recast, signs come and go
+            return not (lone and _OPERATORS.fullmatch(edit.was) and (not edit.now or _OPERATORS.fullmatch(edit.now)))
+        if set(atoms(edit.was)) <= self._around(edit) and not len(gone) == len(came) == 1:
+            return True
+        if not self.reshaping:
             return edit.old.role is Role.COMMENT and len(came) > len(gone)
         inside = any(edit.was in string for string in _STRINGS.findall(edit.old.text))
         values = [word for word in (terms(edit.was) if inside or edit.old.role is not Role.CODE else _literals(edit.was))]
@@ -90,9 +100,16 @@ class _Work:
                 return False
             # One known name for another is a slip; a new name for an old one is a variable being introduced.
             known = all(term in self.old for term in terms(came[0])) and all(term in self.new for term in terms(gone[0]))
-            if known and not edit.old.text[: edit.offsets[0]].endswith("%") and not any(self.came[term] > 1 for term in terms(came[0])) and not self.request.mentions(came[0]):
+            if known and not any(self.came[term] > 1 for term in terms(came[0])) and not self.request.mentions(came[0]):
                 return False
         return all(len(word) < 2 and word.isalpha() or word in self.came or (self.reshaping and word in self.new and not quantity(word)) or self.request.mentions(word) for word in values)
+
+    def _around(self, edit: Edit) -> set[str]:
+        """The words that came into a line, or into new lines beside it, as when it was broken over several."""
+        leaf = edit.new
+        beside = leaf.part.leaves[max(0, leaf.first - 3) : leaf.first + 6]
+        texts = [other.text for other in beside if not other.mate and other.role is leaf.role]
+        return {word for text in (*texts, *(other.now for other in self.edits[edit.old]), leaf.text * bool(texts)) for word in atoms(text)}
 
     def is_absorbed(self, item: Item) -> bool:
         """Whether what a lost record said is said by the new material."""
@@ -101,7 +118,7 @@ class _Work:
         for leaf in (leaf for leaf in item.leaves if leaf.content):
             words = list(dict.fromkeys(terms(leaf.text)))
             holder = leaf.parent
-            if leaf is item and leaf.index == 0 and holder and not holder.mate and not _literals(leaf.text):
+            if leaf is item and leaf.role is Role.CODE and leaf.index == 0 and holder and holder.parent and not _literals(leaf.text):
                 continue  # the head of a block whose content lives on without it
             if leaf.role is Role.CODE:
                 if not all(word in self.came or (word in self.new and (len(word) < 2 or self.gone[word] > 1 and not quantity(word))) for word in _literals(leaf.text)):

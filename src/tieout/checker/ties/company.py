@@ -1,0 +1,42 @@
+"""What goes with an explained change: the grammar around it, and other uses of a word that it brought or took."""
+
+from tieout.checker.diff import Edit
+from tieout.checker.prose.meaning import is_charged
+from tieout.checker.sequence import grouped
+from tieout.checker.terms import terms
+from tieout.checker.ties.state import Ties, units, words_of
+from tieout.checker.tokens import atoms, is_word, quantity
+from tieout.document import Role
+
+
+def find(ties: Ties) -> None:
+    diff = ties.diff
+    if not (diff.edits or diff.lost or diff.added):
+        return
+    old_words, new_words = ({term for leaf in side for term in terms(leaf.text)} for side in (diff.old_leaves, diff.new_leaves))
+    texts = [*(text for edit in ties.edits for text in (edit.was, edit.now)), words_of(ties.items)]
+    telling = {term for text in texts for term in terms(text) if (term in old_words) != (term in new_words) and len(term) > 2}
+    twins = {(edit.was, edit.now) for edit in ties.edits if not quantity(edit.was)}
+    neighbours = grouped(ties.edits, lambda edit: edit.old)
+
+    def accompanies(edit: Edit) -> bool:
+        if edit in ties.outbid:
+            return False
+        if telling.intersection(terms(f"{edit.was} {edit.now}")) or (edit.old.role is Role.COMMENT and (edit.was, edit.now) in twins):
+            return True
+        near = any(abs(edit.hunk[0] - other.hunk[1]) <= 3 or 0 <= other.hunk[0] - edit.hunk[1] <= 3 for other in neighbours.get(edit.old, []))
+        changed = (*edit.gone, *edit.came)
+        if not any(map(is_word, changed)):
+            # A list that gains or loses its last member gains or loses a separator.
+            beside = any(item.part is leaf.part and abs(item.first - leaf.first) <= 2 for item in ties.items for leaf in (edit.old, edit.new))
+            return near or (beside and set(changed) <= set(",;.\\"))
+        return near and not any(map(quantity, changed)) and not is_charged(edit.was, edit.now) and len(edit.gone) <= 4
+
+    ties.accept([edit for edit in diff.edits if accompanies(edit)], None)
+    bare = {atoms(words_of([item])) for item in ties.items if item.role is not Role.COMMENT}
+    for item in (*diff.lost, *diff.added):
+        if item.role is Role.COMMENT and atoms(item.text) in bare:
+            ties.accept_items([item], None)  # a line that was commented out, or brought back
+    for unit in (*units(diff.lost), *units(diff.added)):
+        if unit[0].kind != "row" and telling.intersection(terms(words_of(unit))):
+            ties.accept_items(unit, None)

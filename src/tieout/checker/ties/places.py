@@ -1,0 +1,110 @@
+"""Changes at a place that the request points to, without saying exactly what should stand there."""
+
+from collections.abc import Sequence
+
+from tieout.checker.account import flag_edit
+from tieout.checker.diff import Edit
+from tieout.checker.items import Item
+from tieout.checker.prose.meaning import is_charged
+from tieout.checker.request import Clause
+from tieout.checker.rules.arithmetic import step_of
+from tieout.checker.sequence import grouped
+from tieout.checker.terms import terms
+from tieout.checker.ties.consequences import follows_from_words
+from tieout.checker.ties.records import unspent
+from tieout.checker.ties.state import FLOOR, Ties, units
+from tieout.checker.tokens import atoms, is_word
+from tieout.document import Role
+
+Group = Sequence[Edit] | Sequence[Item]
+
+_ACTS = frozenset(["change", "add", "remove", "rewrite"])
+
+
+def _open_edits(ties: Ties) -> dict[Item, list[Edit]]:
+    """The edited values that a vague clause could explain: not outbid, and not one of two that changed places."""
+    crossed = set() if ties.request.permits("swap") else {(edit.now, edit.was) for edit in ties.diff.edits}
+    return {
+        leaf: edits
+        for leaf, edits in grouped(ties.diff.edits, lambda edit: edit.old).items()
+        if all((edit.was, edit.now) not in crossed and edit not in ties.outbid for edit in edits)
+    }
+
+
+def _claimed(ties: Ties, nearness: float) -> frozenset[str]:
+    """The request's words that fit a change already explained, and so have done their work."""
+    return frozenset(term for item in ties.places for term, near in ties.relevance.context(item).items() if near >= nearness)
+
+
+def _may_cause(clause: Clause, edits: Sequence[Edit]) -> bool:
+    """Whether a clause asks for this sort of change, or brings words that the change put in."""
+    brought = any(not clause.terms.isdisjoint(set(terms(edit.now)) - set(terms(edit.old.text))) for edit in edits)
+    if brought or clause.permits & {"change", "rewrite"}:
+        return True
+    return all(("add" in clause.permits and not edit.was) or ("remove" in clause.permits and not edit.now) for edit in edits)
+
+
+def pointed_at(ties: Ties) -> None:
+    """Let each clause explain the change that it points at most."""
+    claimed, score = _claimed(ties, 0.8), ties.relevance.score
+    for clause in ties.request.asks:
+        idle, answered = ties.idle, clause in ties.answered
+        # Once the request has had an answer, only a clause that asks for something more can explain more.
+        verbless = not idle and not clause.permits & _ACTS
+        if (ties.bulk and (verbless or answered)) or (verbless and answered):
+            continue
+        options: list[tuple[float, Group]] = [
+            (score(leaf, clause, claimed), edits) for leaf, edits in _open_edits(ties).items() if idle or _may_cause(clause, edits)
+        ]
+        if not verbless and (not ties.request.permits("reorder") or ties.edits):
+            lost = [unit for unit in units(ties.diff.lost) if not answered and (idle or not unit[0].listed)]
+            lost = [unit for unit in lost if any(item.role is not Role.COMMENT for item in unit)]
+            for unit in (*units(ties.diff.added), *lost):
+                options.append((0.8 * max(score(item, clause, claimed) for item in unit[:20]), unit))
+        best = max((fit for fit, _ in options), default=0)
+        if best >= FLOOR * (1 if idle else 3 if answered or ties.bulk else 1.5):
+            for group in (group for fit, group in options if fit >= 0.8 * best):
+                _accept(group, clause, ties)
+    diff = ties.diff
+    alone = not ties.account.claims and len({edit.old for edit in diff.edits}) == 1 and not diff.lost and not diff.added
+    if alone and ties.request.permits("change", "rewrite") and not unspent(ties, ties.request.asks):
+        _accept(diff.edits, ties.request.whole, ties)  # the one thing that changed is presumably the thing asked for
+
+
+def by_elimination(ties: Ties) -> None:
+    """Each clause that has had no answer may take one more change: the nearest to it, or to the other changes."""
+    if ties.bulk or not (ties.diff.edits or ties.diff.added):
+        return
+    claimed, score = _claimed(ties, 1), ties.relevance.score
+    homes = {holder for item in ties.places for holder in (item.record, *item.ancestors()) if holder.listed and holder.size < 40}
+    known = {atoms(leaf.text) for leaf in ties.diff.old_leaves}
+    for clause in ties.request.asks:
+        if clause in ties.answered or len(clause.terms - claimed) < 2:
+            continue
+        acts = bool(clause.permits & {"change", "add"})
+        options: list[tuple[float, Group]] = []
+        for leaf, edits in _open_edits(ties).items():
+            if leaf.role is not Role.PROSE or not any(is_charged(edit.was, edit.now) for edit in edits):
+                near = not homes.isdisjoint([leaf.record, *leaf.ancestors()])
+                borrowed = atoms(edits[0].new.text) in known
+                options.append((score(leaf, clause, claimed) + (0.2 * near + 0.15 * borrowed) * acts, edits))
+        options += [(max(score(item, clause, claimed) for item in unit[:20]), unit) for unit in units(ties.diff.added)]
+        fit, group = max(options, key=lambda option: option[0], default=(0, []))
+        if fit >= (FLOOR if acts else 3 * FLOOR):
+            _accept(group, clause, ties)
+
+
+def _accept(group: Group, clause: Clause, ties: Ties) -> None:
+    edits = [entry for entry in group if isinstance(entry, Edit)]
+    if not edits:
+        ties.accept_items([entry for entry in group if isinstance(entry, Item)], clause)
+        return
+    if not ties.idle and not any(is_word(token) for edit in edits for token in (*edit.gone, *edit.came)):
+        return
+    step, spare = step_of(edits[0]), unspent(ties, [clause])
+    if spare and len(edits) == 1 and step and step.old.unit == "number" and not follows_from_words(edits[0], clause.numbers):
+        ties.account.flags.append(flag_edit(edits[0], expected=spare[-1]))
+        ties.answered.add(clause)
+        ties.diff.close(edits)
+    else:
+        ties.accept(edits, clause, "that the new values and wording are what the request means")

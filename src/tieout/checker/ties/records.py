@@ -1,0 +1,102 @@
+"""Records that the request asks to have added or removed."""
+
+from collections.abc import Sequence
+
+from tieout.checker.account import Account, Claim, flag_added, listing
+from tieout.checker.diff import Diff
+from tieout.checker.items import Item
+from tieout.checker.request import Clause
+from tieout.checker.terms import terms
+from tieout.checker.ties.state import FLOOR, Ties, units, words_of
+from tieout.checker.tokens import atoms, clip, plain, quantity
+from tieout.document import Role
+
+_NEAR_BEST = 0.55  # the share of the best place's relevance at which a clause covers another too
+
+
+def _score(unit: Sequence[Item], clause: Clause, ties: Ties) -> float:
+    # "Remove X and Y" puts the verb in one clause and half of what it names in the next.
+    rest = (c for c in ties.request.asks if c.sentence >= clause.sentence - 1 and not c.permits and c not in ties.answered)
+    return max(ties.relevance.score(item, other) for other in (clause, *rest) for item in unit[:20])
+
+
+def removals(ties: Ties) -> None:
+    request, open_units = ties.request, units(ties.diff.lost)
+    if "remove" in request.granted or ("excerpt" in request.granted and len(open_units) > 2):
+        for unit in open_units:
+            ties.accept_items(unit, None)
+        return
+    filtered = any(claim.lossy and claim.tied for claim in ties.account.claims)
+    for clause in (clause for clause in request.asks if clause.permits & {"remove", "dedupe"}):
+        scored = [(_score(unit, clause, ties), unit) for unit in open_units]
+        best = max((score for score, _ in scored), default=0)
+        if clause in ties.answered and (filtered or ties.bulk):
+            continue
+        if best >= FLOOR * (1 + filtered + ties.bulk):
+            chosen = [unit for score, unit in scored if score >= _NEAR_BEST * best]
+        else:
+            chosen = open_units if len(open_units) == 1 and ties.idle else []
+        for unit in chosen:
+            ties.accept_items(unit, clause)
+        open_units = [unit for unit in open_units if unit not in chosen]
+
+
+def additions(ties: Ties) -> None:
+    request, open_units = ties.request, []
+    for unit in units(ties.diff.added):
+        words = words_of(unit)
+        own = list(dict.fromkeys(terms(words)))
+        spelled = sum(request.mentions(word) == 1 or word in request.whole.terms for word in own) > 0.6 * len(own)
+        if "add" in request.granted or (spelled if own else words.strip() in request.text):
+            ties.accept_items(unit, next((clause for clause in request.asks if clause.mentions(words) > 0.3), None))
+            _check_figures(unit, ties)
+        else:
+            open_units.append(unit)
+    for clause in (clause for clause in request.asks if "add" in clause.permits and not ties.account.open_work):
+        if clause in ties.answered and (ties.bulk or all(unit[0].role is Role.DATA for unit in open_units)):
+            continue
+        scored = [(_score(unit, clause, ties), unit) for unit in open_units]
+        taken = [_score([item], clause, ties) for item in ties.items if item.part in ties.diff.news]
+        best = max([0, *taken, *(score for score, _ in scored)])
+        if best >= FLOOR:
+            chosen = [unit for score, unit in scored if score >= _NEAR_BEST * best]
+        else:
+            chosen = open_units if len(open_units) == 1 and clause not in ties.answered and not ties.bulk else []
+        for unit in chosen:
+            ties.accept_items(unit, clause)
+            _check_figures(unit, ties)
+        open_units = [unit for unit in open_units if unit not in chosen]
+
+
+def links(diff: Diff, account: Account) -> None:
+    """What a split needs whether or not it was asked for: lines that point at the new files, and their titles."""
+    fresh = [part for part in diff.news if not part.root.mate]
+    stems = {part: (part.sheet or part.document.name.rpartition("/")[2].rpartition(".")[0]) for part in fresh}
+    for unit in units(diff.added) if len(diff.news) > 1 else ():
+        words, home = words_of(unit), unit[0].part
+        points = any(stem in words for part, stem in stems.items() if stem and part is not home)
+        titles = home in stems and unit[0].first < 3 and not set(terms(stems[home])).isdisjoint(terms(words))
+        if len(set(terms(words))) <= 12 and (points or titles) and not (unit[0].listed and unit[0].size > 3):
+            account.claims.append(Claim("added", clip(listing(unit), 110), [(None, item) for item in unit], incidental=True))
+            diff.close(unit)
+
+
+def unspent(ties: Ties, clauses: Sequence[Clause]) -> list[str]:
+    """Figures in the request that are nowhere in what changed."""
+    diff = ties.diff
+    items = [*diff.all_added, *diff.all_lost, *(leaf.record for edit in diff.all_edits[:500] for leaf in (edit.old, edit.new))]
+    texts = [f"{item.node.address} {item.name} {item.words()}" for item in items]
+    seen = {word.lstrip("-") for text in texts for word in (*terms(text), *atoms(text))}
+    figures = (plain(abs(value.value)) for clause in clauses for value in clause.quantities if value.unit == "number")
+    return [figure for figure in figures if figure not in seen]
+
+
+def _check_figures(unit: Sequence[Item], ties: Ties) -> None:
+    """An addition that leaves out one of the request's figures, and has one like it of its own, got it wrong."""
+    written = dict.fromkeys(word.lstrip("-") for word in atoms(words_of(unit)))
+    strangers = [word for word in written if quantity(word) and len(word) > 1 and not ties.request.mentions(word)]
+    for number in unspent(ties, ties.request.asks) if strangers else ():
+        for word in strangers:
+            if sorted(word) == sorted(number) or (len(word) == len(number) and sum(map(str.__ne__, word, number)) == 1):
+                ties.account.flags.append(flag_added(unit, "changed", "damage", f" has {word}, where the request says {number}"))
+                return

@@ -1,0 +1,93 @@
+"""Which clauses of the request have had their answer, and by which changes."""
+
+from collections.abc import Sequence
+
+from tieout.checker.account import Account, Claim, Instance, listing, pairs_of, subject
+from tieout.checker.diff import Diff, Edit, runs
+from tieout.checker.items import Item
+from tieout.checker.request import Clause
+from tieout.checker.sequence import grouped
+from tieout.checker.terms import terms
+from tieout.checker.ties.relevance import Relevance
+from tieout.checker.tokens import clip
+from tieout.document import Role
+
+FLOOR = 0.3  # the least relevance that ties a place to a clause
+
+_ANSWERS = {
+    "reorder": ("sorted", "reordered", "moved", "regrouped", "exchanged"),
+    "restructure": ("split", "merged", "regrouped", "restructured", "converted"),
+    "remove": ("filtered", "dropped", "removed", "merged"),
+    "add": ("added", "inserted", "restructured"),
+    "renumber": ("renumbered",),
+    "rewrite": ("reworded",),
+    "case": ("respelled",),
+}
+
+
+class Ties:
+    def __init__(self, diff: Diff, account: Account) -> None:
+        self.diff, self.account, self.request = diff, account, account.request
+        self.relevance = Relevance(self.request, diff.old_leaves)
+        self.edits: list[Edit] = []  # those explained so far
+        self.items: list[Item] = []
+        self.outbid: set[Edit] = set()  # they took a value from the request that was meant for another place
+        self.answered: set[Clause] = set()
+        self.bulk = False  # a pattern did most of the work, so that little else is likely to have been asked
+        self.review()
+
+    def review(self) -> None:
+        """Take note of what the patterns have answered."""
+        claims = self.account.claims
+        self.answered.update(clause for clause in self.request.asks if any(_answers(claim, clause) for claim in claims))
+        self.bulk = any(len(claim.instances) > 3 and (claim.kind == "merged" or not claim.incidental) for claim in claims)
+
+    @property
+    def idle(self) -> bool:
+        """Whether nothing that the request asks for has been found yet."""
+        return not self.bulk and not any(claim.tied for claim in self.account.claims)
+
+    @property
+    def places(self) -> list[Item]:
+        """Where the explained changes are."""
+        patterns = (pair for claim in self.account.claims if claim.tied for pair in claim.instances[:30])
+        return [item for pair in patterns for item in pair if item]
+
+    def accept(self, edits: Sequence[Edit], clause: Clause | None, doubt: str = "") -> None:
+        for leaf, group in grouped(edits, lambda edit: edit.old).items():
+            summary = subject(leaf) + "; ".join(edit.describe() for edit in group[:2])
+            self.account.claims.append(Claim("edited", clip(summary, 110), pairs_of(group[:1]), tied=True, doubt=doubt))
+        self.edits += edits
+        self.answered.update([clause] if clause and edits else [])
+        self.diff.close(edits)
+
+    def accept_items(self, items: Sequence[Item], clause: Clause | None) -> None:
+        added = items[0].part in self.diff.news
+        instances: list[Instance] = [(None, item) if added else (item, None) for item in items]
+        stated = all(self.request.mentions(item.words()) > 0.9 for item in items)
+        doubt = "the content that was added" if added and not stated else ""
+        claim = Claim("added" if added else "removed", clip(listing(items), 110), instances, tied=True, doubt=doubt)
+        self.account.claims.append(claim)
+        self.items += items
+        self.answered.update([clause] if clause else [])
+        self.diff.close(items)
+
+
+def _answers(claim: Claim, clause: Clause) -> bool:
+    """Whether a pattern is what a clause asked for."""
+    if any(claim.kind in _ANSWERS.get(permit, ()) for permit in clause.permits):
+        return True
+    return claim.kind not in ("framed", "edited") and not clause.terms.isdisjoint(terms(claim.summary))
+
+
+def units(items: Sequence[Item]) -> list[list[Item]]:
+    """What is asked for, or not, as a whole: a data record, or a run of lines or paragraphs."""
+    found: list[list[Item]] = []
+    for run in runs(item for item in items if item.content and item.role is not Role.FORMULA):
+        data = run[0].part.document.family in ("table", "tree", "records") or all(item.kind == "row" for item in run)
+        found += [[item] for item in run] if data and all(item.role is not Role.COMMENT for item in run) else [run]
+    return found
+
+
+def words_of(items: Sequence[Item]) -> str:
+    return " ".join(f"{item.name} {item.words()}" for item in items)

@@ -1,0 +1,142 @@
+"""Changes whose new value the request states."""
+
+from collections.abc import Sequence
+
+from tieout.checker import lexicon
+from tieout.checker.account import flag_edit
+from tieout.checker.diff import Edit, stretch
+from tieout.checker.items import Item
+from tieout.checker.request import Clause
+from tieout.checker.rules.arithmetic import step_of
+from tieout.checker.sites import Site, flag_skipped, has_own_label, site_of, untouched
+from tieout.checker.terms import spelled_numbers, terms
+from tieout.checker.ties.consequences import follows_from_words
+from tieout.checker.ties.state import FLOOR, Ties
+from tieout.checker.tokens import DAY, atoms, is_word, quantity, tokens
+from tieout.document import Role
+
+_MOST_RIVALS = 300
+_LEAD = 0.25  # less than one word of the request in the heading above
+
+
+def stated(ties: Ties) -> None:
+    bids: dict[tuple[Clause, tuple[str, ...]], list[tuple[float, Edit]]] = {}
+    for edit in ties.diff.edits:
+        own = frozenset(terms(edit.now))
+        scored = [(ties.relevance.wide_score(edit.old, c, own), c) for c in ties.request.asks if _states(c, edit, ties)]
+        if scored:
+            score, clause = max(scored, key=lambda entry: entry[0])
+            figures = tuple(word for word in atoms(edit.now) if quantity(word))
+            bids.setdefault((clause, figures or atoms(edit.now)), []).append((score, edit))
+    for (clause, _), entries in bids.items():
+        best, model = max(entries, key=lambda entry: entry[0])
+        top = max(score for (other, _), rivals in bids.items() if other is clause for score, _ in rivals)
+        # A short value that the request happens to hold counts for nothing far from where its clause points.
+        if best >= 0.25 * top or len(model.now) > 3 or ties.request.mentions(model.was):
+            _award(clause, model, [edit for _, edit in entries], ties)
+
+
+def _states(clause: Clause, edit: Edit, ties: Ties) -> bool:
+    """Whether a clause gives an edit's new value, or asks for its old one to go."""
+    if ties.bulk and edit.was:
+        asks = bool(clause.permits & {"change", "everywhere", "remove"} or clause.quantities)
+        if not asks or (clause in ties.answered and clause.mentions(edit.was) < 1):
+            return False
+    if not edit.now:
+        return bool(terms(edit.was)) and "remove" in clause.permits and clause.mentions(edit.was) > 0.6
+    pointed = ties.relevance.score(edit.old, clause, frozenset(terms(edit.was))) >= FLOOR
+    if _switches(edit, clause):
+        return pointed
+    if not terms(edit.now) and not (edit.was and ties.request.mentions(edit.was) == 1):
+        # Signs and small words are in any request. They count where it quotes what they replace, or they are unusual.
+        return not edit.was and not edit.now.isascii() and edit.now in clause.text
+    share, figures = clause.mentions(edit.now), [token for token in edit.came if quantity(token)]
+    if share > 0.6 or (share >= 0.5 and figures and all(map(clause.mentions, figures))):
+        return True
+    asks_figure = "change" in clause.permits or not (ties.bulk or ties.request.permits("add"))
+    return pointed and asks_figure and clause not in ties.answered and follows_from_words(edit, clause.numbers)
+
+
+def _switches(edit: Edit, clause: Clause) -> bool:
+    """Whether a setting went to the point of a scale that the clause names: "turn it on" and false → true."""
+    if edit.old.role is Role.PROSE or not len(edit.gone) == len(edit.came) == 1:
+        return False
+    old, new, asked = (lexicon.scales().find(text) for text in (edit.was, edit.now, clause.text))
+    return bool(old) and not (new - old).isdisjoint(asked)
+
+
+def _award(clause: Clause, model: Edit, edits: Sequence[Edit], ties: Ties) -> None:
+    """Give a value to the place that its clause fits best, and to those that it fits as well."""
+    request, relevance = ties.request, ties.relevance
+    unit = stretch(model.old.text, model.hunk[1], model.hunk[1] + 1)
+    own = frozenset(terms(f"{model.now} {model.was} {unit}"))
+    starts = untouched(ties.diff, model.gone[0].__eq__)[:_MOST_RIVALS] if model.gone and not model.in_name else []
+    left = [site for site in starts if tokens(site.leaf.text)[site.at : site.at + len(model.gone)] == model.gone]
+    best = relevance.wide_score(model.old, clause, own)
+    quoted = len(model.was) > 2 and request.mentions(model.was) == 1
+    distinctive = quoted or len(model.was) > 4
+
+    def lead(other: Item) -> float:
+        """What the clause says of the best place and not of this one."""
+        return relevance.lead(model.old, other, clause, own)
+
+    def forbidden(other: Item) -> bool:
+        return any(relevance.score(other, c) > relevance.score(model.old, c) + 0.1 for c in request.limits)
+
+    def earned(edit: Edit) -> bool:
+        if edit.old is model.old or forbidden(edit.old):
+            return edit.old is model.old
+        if lead(edit.old) < _LEAD or relevance.lead(edit.old, model.old, clause, own) >= 2 * _LEAD:
+            return True  # it fits as well, or the request names it in its own right
+        if edit.was != model.was or (edit.old.field and edit.old.record.listed and not distinctive):
+            return False
+        # A second mention of the same thing: the value was distinctive and is all gone, or the place shares a word
+        # of the request with the best one that the places left alone do not.
+        near = [{t for t, nearness in relevance.context(item).items() if nearness >= 0.8} - own for item in (model.old, edit.old)]
+        shared = near[0] & near[1] - {t for site in left for t, nearness in relevance.context(site.leaf).items() if nearness >= 0.8}
+        return (distinctive and not left) or (bool(shared) and relevance.wide_score(edit.old, clause, own) > 0.4 * best)
+
+    chosen = [edit for edit in edits if earned(edit)]
+    ties.accept(chosen, clause)
+    ties.outbid.update(edit for edit in edits if edit not in chosen)
+    _same_day(model, ties)
+    for edit in chosen:
+        _figure_in_words(edit, ties)
+    if ties.account.open_work or not model.now or len(left) > max(1, len(chosen)):
+        return
+    for site in left:
+        score = relevance.score(site.leaf, clause, own)
+        alike = (site.leaf.text == model.was) == (model.old.text == model.was) and site.leaf.record is not model.old.record
+        twin = alike and score >= FLOOR and lead(site.leaf) < 0.15
+        spread = distinctive and (request.permits("everywhere") or len(chosen) > 1 or (quoted and score >= FLOOR))
+        if (twin or spread) and not forbidden(site.leaf) and not has_own_label(site, [*map(site_of, chosen)], request):
+            ties.account.flags.append(flag_skipped(site, model.now, len(model.gone)))
+
+
+def _same_day(edit: Edit, ties: Ties) -> None:
+    """A record that was moved to a later day must not still end on the old one."""
+    step = step_of(edit)
+    if not step or step.old.unit != "date":
+        return
+    for leaf in edit.old.record.own_values():
+        value = quantity(leaf.text) if leaf.mate and leaf.mate.text == leaf.text else None
+        if value and value.value // DAY == step.old.value // DAY and step.old.value <= value.value < step.new.value:
+            ties.account.flags.append(flag_skipped(Site(leaf, 0), None))
+
+
+def _figure_in_words(edit: Edit, ties: Ties) -> None:
+    """A figure that is also written out, as in "thirty (30) days", must change in both forms."""
+    step = step_of(edit)
+    if not step or step.old.unit != "number":
+        return
+    old, new = (
+        [value for value, _ in spelled_numbers(stretch(leaf.text, max(0, at - 14), at + 16))]
+        for leaf, at in ((edit.old, edit.hunk[0]), (edit.new, edit.hunk[2]))
+    )
+    if step.old.value in old and step.new.value in new:
+        words = [other for other in ties.diff.edits if other.old is edit.old and any(map(is_word, other.came))]
+        ties.accept([other for other in words if spelled_numbers(other.now)], None)
+    elif step.old.value in old and step.old.value in new and step.old.value > 2:
+        flag = flag_edit(edit, "skipped")
+        flag.message += ", but the figure in words is still the old one"
+        ties.account.flags.append(flag)
