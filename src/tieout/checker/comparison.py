@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from tieout.checker import inkind
 from tieout.checker.account import Account, Claim, Flag, flag_lost
 from tieout.checker.align import align
-from tieout.checker.conversion.convert import follow, follow_settings
+from tieout.checker.conversion.convert import follow, follow_settings, summary_of
 from tieout.checker.derivation import Facts
 from tieout.checker.diff import Diff
 from tieout.checker.facts import facts
@@ -39,12 +39,16 @@ def account_for(olds: Sequence[Part], news: Sequence[Part], unchanged: Sequence[
     converted = bool(foreign) and _exports(foreign, sources, kept, account, carried)
     diff = Diff([part for part in olds if part not in vanished], [part for part in news if part not in foreign])
     own = Account(request)
+    if diff.olds and diff.news and _formats(diff.olds).isdisjoint(_formats(diff.news)):
+        records = [(record, record.mate) for part in diff.olds for record in part.records if record.mate]
+        own.claims.append(Claim("converted", summary_of(diff.olds, diff.news), records, tied=True))
     _moved_out(diff, foreign, own)
     _recast_inside(diff, own)
     inkind.account_for(diff, own, _tables([*unchanged, *vanished, *foreign, *(olds if len(olds) > 1 else ())]))
     structured = all(part.document.family in ("table", "tree", "records", "office") for part in diff.news)
+    code = any(part.document.family == "code" for part in diff.news)
     recast = structured and bool(diff.olds) and max(_share(diff.olds), _share(diff.news)) < 0.5
-    if (recast or own.trouble() > _MANY) and (recast or (structured and (request.permits("restructure") or not request)) or _formats(diff.olds) != _formats(diff.news)):
+    if (recast or own.trouble() > _MANY) and (recast or (not code and request.permits("restructure")) or (structured and not request) or _formats(diff.olds) != _formats(diff.news)):
         other = follow([*diff.olds, *vanished, *unchanged], diff.news, {*unchanged, *vanished}, request)
         if other and (3 * other[0].trouble() < own.trouble() or (recast and other[0].trouble() <= _MANY)):
             own = other[0]

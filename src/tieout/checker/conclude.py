@@ -19,7 +19,7 @@ def reject_unasked(account: Account) -> None:
     request = account.request
     busy = any(claim.tied for claim in account.claims)
     largest = max(account.claims, key=lambda claim: len(claim.instances), default=None)
-    open_ended = account.open_work or any(claim.kind in ("restructured", "converted", "reworded", "translated") for claim in account.claims)
+    open_ended = account.open_work or any(claim.kind in ("restructured", "reworded", "translated") for claim in account.claims)
     for claim in list(account.claims):
         if claim.tied or claim.incidental:
             continue

@@ -199,7 +199,8 @@ def _arithmetic(rows: Sequence[Facts], values: Sequence[str], names: list[str], 
             continue
         line = fit(sample, request.whole.numbers)
         free = 0 if not line or line.stated else (line.factor not in (1, -1, 100)) + bool(line.offset)
-        if not line or len(sample) < 3 + 2 * free or not few(sum(not line.holds(p) for p in sample), len(sample)):
+        coarse = free and max(abs(point.new) for point in sample) * 10**places < 30  # any line fits such values
+        if not line or coarse or len(sample) < 3 + 2 * free or not few(sum(not line.holds(p) for p in sample), len(sample)):
             continue
         column = next(formula for n, (_, formula) in enumerate(_formulas(columns, len(rows))) if n == at)()
         found = points(column, len(rows))

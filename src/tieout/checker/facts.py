@@ -1,6 +1,7 @@
 """A record as a flat table of facts, by which it may have been sorted, filtered, split or extended."""
 
 import re
+from collections import Counter
 
 from tieout.checker.items import Item
 from tieout.checker.tokens import quantity, tokens
@@ -29,6 +30,8 @@ def facts(record: Item) -> dict[str, str]:
             found[name] = text
             if len(text) > 8 and not quantity(text):
                 found.update(_pieces(name, text, columns=not leaf.field))
+    for kind, count in Counter(child.kind for child in record.children if child.listed).items():
+        found[f"number of {kind}s"] = str(count)
     if record.children and record.name and not record.listed:
         found.setdefault("key", record.name)
     return found

@@ -68,11 +68,11 @@ def intents() -> Phrases:
 
 
 @cache
-def scales() -> Phrases:
+def scales(*names: str) -> Phrases:
     """Words on a scale of meaning, labelled "scale:point"."""
     return Phrases(
         (f"{scale}:{point}", words.split())
-        for scale, line in enumerate(listed("meaning", "opposites"))
+        for scale, line in enumerate(line for name in names or ("opposites", "measures") for line in listed("meaning", name))
         for point, words in enumerate(line.split("|"))
     )
 

@@ -13,7 +13,8 @@ from tieout.checker.items import FRAMING, Item
 from tieout.checker.request import Request
 from tieout.checker.sequence import few, grouped
 from tieout.checker.terms import terms
-from tieout.checker.tokens import clip, quantity, shape, tokens
+from tieout.checker.tokens import clip, quantity, shape, stem, tokens
+from tieout.document import Role
 
 _MOST_RECORDS = 20_000  # a condition is sought among no more records than this
 
@@ -94,11 +95,22 @@ def reach(done: Sequence[Site], undone: Sequence[Site], request: Request) -> Rea
             within = _within_field(mine, left, request)
             found.skipped += within.skipped
             found.overreached += within.overreached
+    # One figure changed among several of its unit that did not: the oven was scaled along with the flour.
+    units = [Counter(map(_unit, side)) for side in (done, undone)]
+    alone = [site for site in done if (unit := _unit(site)) and units[0][unit] == 1 and units[1][unit]]
+    if len(alone) == 1 and len(done) > 5 and not found.skipped:
+        found.overreached += alone
     forbidden = [site for site in done[:300] if protected(site.leaf, done, request, strictly=True)]
     if len(forbidden) == 1 and len(done) > 3:
         found.overreached += forbidden
     found.skipped = [site for site in dict.fromkeys(found.skipped) if not protected(site.leaf, done, request)]
     return found
+
+
+def _unit(site: Site) -> str:
+    following = "".join(tokens(site.leaf.text)[site.at + 1 : site.at + 2])
+    measured = site.leaf.role is Role.PROSE and quantity(site.token) and (following.isalpha() or following in ("°", "%"))
+    return stem(following.casefold()) if measured else ""
 
 
 def _within_field(done: Sequence[Site], undone: Sequence[Site], request: Request) -> Reach:
@@ -137,7 +149,7 @@ def _by_condition(done: Sequence[Site], peers: Sequence[Site], request: Request)
     left = dict.fromkeys(site.leaf.record for site in peers if site.leaf.record not in chosen)
     rare = few(len(peers), len(done)) or few(len({site.leaf for site in peers}), len(chosen))
     condition = None
-    if left and len(chosen) + len(left) <= _MOST_RECORDS and (request or len(left) > 2):
+    if left and len(chosen) + len(left) <= _MOST_RECORDS and (len(left) > 2 or (request and (len(left) > 1 or not request.permits("everywhere")))):
         condition = learn(list(chosen), list(left), request)
     if condition and (condition.asked or not rare or len(left) > 2):
         missed, extra = set(condition.wrongly_left), set(condition.wrongly_chosen)

@@ -17,7 +17,7 @@ def _is_running_text(parts: Sequence[Part]) -> bool:
     return 2 * loose > sum(len(leaf.text) for leaf in leaves)
 
 
-def _summary(sources: Sequence[Part], targets: Sequence[Part]) -> str:
+def summary_of(sources: Sequence[Part], targets: Sequence[Part]) -> str:
     was, now = (names_of(list(dict.fromkeys(part.document.format for part in side))) for side in (sources, targets))
     return f"{was} → {now}" if was != now else "into another layout"
 
@@ -29,7 +29,7 @@ def follow_settings(sources: Sequence[Part], targets: Sequence[Part], request: R
     if not claim:
         return None
     account = Account(request)
-    claim.summary = _summary(sources, targets)
+    claim.summary = summary_of(sources, targets)
     account.claims.append(claim)
     return account, {old for old, _ in claim.instances if old}
 
@@ -50,11 +50,11 @@ def follow(sources: Sequence[Part], targets: Sequence[Part], kept: set[Part], re
             claim, carried = streams.claim, {old for old, _ in streams.claim.instances if old}
         else:
             tracer = Tracer(sources, targets, account)
-            if 2 * tracer.run() < len(tracer.targets) and not tracer.summarised or not tracer.targets:
+            if not tracer.sources or 2 * tracer.run() < len(tracer.targets) and not tracer.summarised or not tracer.targets:
                 continue
             coverage.check(tracer, kept)
             claim, carried = tracer.claim, {cell.leaf for row in tracer.sources for cell in row.own if cell.carried}
-        claim.summary = _summary(sources, targets)
+        claim.summary = summary_of(sources, targets)
         if claim.instances or claim.flags:
             account.claims.insert(0, claim)
         options.append((account, carried))

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from tieout.checker.account import Claim, Flag, flag_lost, flag_value, listing, names_of
+from tieout.checker.conditions import learn
 from tieout.checker.conversion.rows import Cell, Row
 from tieout.checker.conversion.trace import Tracer
 from tieout.checker.diff import runs
@@ -27,7 +28,7 @@ def check(tracer: Tracer, kept: set[Part]) -> None:
         unused = [row for row in rows if row not in set(used)] if len(used) < len(rows) else []
         if used:
             dropped += [cell for cell in _values(used, tracer, part in kept) if part not in kept]
-        if 3 * len(used) < len(rows) and (part in kept or len(used) < 2):
+        if 3 * len(used) < len(rows) and (len(used) < 2 or (part in kept and rows[0].item.children)):
             dropped += [c for row in unused for c in row.own if part not in kept and not present.issuperset(c.words)]
         elif unused:
             _rows(unused, used, tracer, part in kept, present)
@@ -118,7 +119,12 @@ def _rows(unused: Sequence[Row], used: Sequence[Row], tracer: Tracer, kept: bool
     unused = [row for row in unused if row.item.children or row.kind == "cell" or not all(present.issuperset(cell.words) for cell in row.own)]
     unused = [row for row in unused if not tracer.holds_rows(row) or not any(tracer.holds_rows(other) and not other.links for other in used)]
     if kept and not any(row.item.children for row in used):
-        return  # what is drawn from running text is a selection
+        # What is drawn from running text is a selection. Only a mark that the chosen passages share shows one to be missing.
+        lines = [row.item for row in unused]
+        condition = learn([row.item for row in used], lines, request)
+        missed = condition.wrongly_left if condition and condition.asked else []
+        tracer.claim.flags += [flag_lost([item], note=" was not carried over") for item in missed]
+        return
     if kept:
         # An export of one stretch of a table leaves out what is above and below it.
         first, last = used[0].item.first, used[-1].item.first

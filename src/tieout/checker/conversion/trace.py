@@ -208,7 +208,8 @@ class Tracer:
         slots = Counter(name for found in origins.values() for name in dict.fromkeys(other.slot for other in found))
         usual, count = slots.most_common(1)[0]
         self.feeding.update(name for name, uses in slots.items() if uses == count)
-        steady = count >= 3 and few(len(filled) - count, count)
+        composed = 2 * sum(not set(self.wanted(cell)) <= self.spellings(origins[cell][0]) for cell in traced) > len(traced)
+        steady = count >= 3 and few(len(filled) - count, count) and not composed
         spots = Counter(
             other.words.index(cell.words[0])
             for cell in traced

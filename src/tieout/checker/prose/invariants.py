@@ -63,7 +63,7 @@ def keys_in(text: str) -> set[str]:
     found = {fact.key for fact in facts_in(text)}
     found |= {plain(value) for value, _ in spelled_numbers(text)}
     found |= {stem(word) for word in re.findall(rf"[^\W{CJK}]+", text.casefold())}
-    found |= {plain(value) for word, value in lexicon.numerals("amounts").items() if stem(word) in found}
+    found |= {plain(value) for word, value in lexicon.numerals("amounts").items() if stem(word) in found or (has_cjk(word) and word in text)}
     found |= {plain(float(digits)) for digits in re.findall(r"(?<![\d.,:])\d{1,15}(?![\d]|[.,:]\d)", text)}
     found |= {figure for token in tokens(text) for figure in spellings(token)}
     if re.search(r"(?i)\b(an?|each|per)\b|[每单]", text):

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from tieout.checker import lexicon
 from tieout.checker.sequence import hunks
-from tieout.checker.terms import terms
+from tieout.checker.terms import numbers_in, terms
 from tieout.checker.tokens import clip, has_cjk, is_word, simplified, tokens
 
 _MODALS = ("must", "may", "should")
@@ -45,6 +45,11 @@ def flips(was: str, now: str) -> Iterator[str]:
     bounds = lexicon.phrases("meaning", "upper_bound", "lower_bound")
     if len(bounds.find(was)) == len(bounds.find(now)) == 1 and bounds.find(was) != bounds.find(now):
         yield f"a limit was turned around: “{clip(now, 120)}”"
+        return
+    points = [lexicon.scales("measures").find(text) for text in (was, now)]
+    moved = [{point.partition(":")[0] for point in points[side] - points[1 - side]} for side in (0, 1)]
+    if moved[0] & moved[1] and set(numbers_in(was)) == set(numbers_in(now)) and not has_cjk(was):
+        yield f"a unit or a day changed: “{clip(was, 90)}” → “{clip(now, 90)}”"
         return
     sureness = lexicon.phrases("meaning", "hedge", "certainty")
     if sureness.find(was) == {"hedge"} and sureness.find(now) == {"certainty"}:

@@ -12,7 +12,7 @@ from tieout.checker.items import FRAMING
 from tieout.checker.request import Request
 from tieout.checker.sequence import commonest, few, grouped
 from tieout.checker.sites import Site, flag_skipped, reach, site_of, untouched
-from tieout.checker.tokens import DAY, Quantity, day_of, plain, quantity, shown, tokens
+from tieout.checker.tokens import DAY, Quantity, day_of, is_word, plain, quantity, shown, tokens
 from tieout.document import Role
 
 _CODED = re.compile(r"([^\W\d]+)(\d+)([^\W\d]*)")
@@ -184,7 +184,7 @@ def _claim(
         value = measure(site.token)
         return _expected(line, value, like, places[site.leaf.field]) if value else None
 
-    judged = reach([site_of(edit) for edit in edits], untouched(diff, stands_out, places), request)
+    judged = reach([site_of(edit) for edit in edits], [site for site in untouched(diff, stands_out, places) if not _is_list_number(site)], request)
     flags += judged.flags(expected)
     edits = [edit for edit in edits if site_of(edit) not in judged.overreached]
     marks = _marks(edits + [step.edit for step in wrong], flags, diff)
@@ -204,6 +204,11 @@ def _claim(
         claim.flags = [flag_edit(like.edit)]
         claim.flags[0].message = f"{subject} {line} throughout, but the request says {plain(near[0])}"
     return claim
+
+
+def _is_list_number(site: Site) -> bool:
+    words = tokens(site.leaf.text)
+    return site.leaf.role is Role.PROSE and not any(map(is_word, words[: site.at])) and "".join(words[site.at + 1 : site.at + 2]) in (".", ")", "、")
 
 
 def _shift(line: Line, unit: str) -> str:

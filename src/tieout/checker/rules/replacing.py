@@ -74,6 +74,9 @@ def _claim(was: str, now: str, edits: list[Edit], diff: Diff, request: Request) 
         fields = {site.leaf.field for site in done}
         unbounded = len(fields) > 1 or fields == {""} or request.permits("everywhere")
         missed = [site for site in left if unbounded and not protected(site.leaf, done, request)]
+    same_field = [site for site in left if site.leaf.field in {other.leaf.field for other in done}]
+    if not missed and now and len(same_field) == 1 and request.mentions(was) == request.mentions(now) == 1 and not quantity(was):
+        missed = [site for site in same_field if not protected(site.leaf, done, request)]
     if any(map(is_word, model.gone)) or len(edits) > 5:
         flags = [flag_skipped(site, now and model.now, len(model.gone)) for site in missed if not _excepted(site, was, request)]
     flags += Reach([], judged.overreached).flags()

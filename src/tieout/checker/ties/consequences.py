@@ -40,7 +40,7 @@ def _count(item: Item, side: int) -> tuple[float, float] | None:
     """How many records like this one there were, and are."""
     holders = (item.parent, item.parent.mate if item.parent else None)
     sizes = [sum(child.kind == item.kind for child in holder.children) for holder in holders if holder]
-    return (sizes[side], sizes[1 - side]) if len(sizes) == 2 else None
+    return (sizes[side], sizes[1 - side]) if len(sizes) == 2 and min(sizes) > 2 and item.listed else None
 
 
 def find(diff: Diff, account: Account, barred: Set[Edit] = frozenset()) -> None:

@@ -13,6 +13,7 @@ from tieout.checker.diff import Diff, Edit, runs
 from tieout.checker.items import Item, leaves_of, plural
 from tieout.checker.prose.meaning import is_charged
 from tieout.checker.request import Request
+from tieout.checker.rules.replacing import core
 from tieout.checker.sequence import grouped
 from tieout.checker.terms import terms
 from tieout.checker.tokens import atom, atoms, is_word, quantity, tokens
@@ -26,7 +27,7 @@ _STRINGS = re.compile(r"\"[^\"]*\"|'[^']*'")
 def is_open(diff: Diff, request: Request) -> bool:
     """Whether the request invites open-ended work, and the changes are too many and too varied for anything else."""
     lost, added = runs(item for item in diff.lost if item.content), runs(item for item in diff.added if item.content)
-    edits = {(edit.was, edit.now) for edit in diff.edits if not edit.now or request.mentions(edit.now) < 1 or not edit.was}
+    edits = {core(edit) for edit in diff.edits if not edit.now or request.mentions(edit.now) < 1 or not edit.was}
     unstated = [run for run in added if any(request.mentions(item.words()) < 0.9 for item in run)]
     places = len(edits) + len(lost) + len(unstated)
     if any(part.document.family == "code" for part in diff.news):
@@ -77,7 +78,7 @@ class _Work:
     def is_soft(self, edit: Edit) -> bool:
         """Whether an edit could be part of reshaping, and is no change of one value into another."""
         gone, came = [token for token in edit.gone if is_word(token)], [token for token in edit.came if is_word(token)]
-        notation = edit.old.role is Role.CODE and not (gone and came) and gone + came != ["not"]
+        notation = edit.old.role is Role.CODE and not (gone and came) and "not" not in map(str.casefold, gone + came)
         if not notation and is_charged(edit.was, edit.now) and len(gone) + len(came) <= 2:
             return False
         if all(len(word) == 1 and word.isalpha() and f"%{word}" in edit.old.text for word in gone) and gone:
@@ -87,9 +88,9 @@ class _Work:
             wanted = self.request.permits("add") or all(map(self.request.mentions, fresh)) or edit.old.role is not Role.CODE
             return wanted and (bool(came) or not _OPERATORS.fullmatch(edit.now))
         if not gone:
-            lone = len(self.edits[edit.old]) < 3  # in a line that was recast, signs come and go
+            lone = bool(edit.now) or len(self.edits[edit.old]) < 3  # in a line that was recast, signs come and go
             return not (lone and _OPERATORS.fullmatch(edit.was) and (not edit.now or _OPERATORS.fullmatch(edit.now)))
-        if set(atoms(edit.was)) <= self._around(edit) and not len(gone) == len(came) == 1:
+        if set(atoms(edit.was)) <= self._around(edit):
             return True
         if not self.reshaping:
             return edit.old.role is Role.COMMENT and len(came) > len(gone)
@@ -109,7 +110,9 @@ class _Work:
         leaf = edit.new
         beside = leaf.part.leaves[max(0, leaf.first - 3) : leaf.first + 6]
         texts = [other.text for other in beside if not other.mate and other.role is leaf.role]
-        return {word for text in (*texts, *(other.now for other in self.edits[edit.old]), leaf.text * bool(texts)) for word in atoms(text)}
+        if not sum(map(is_word, edit.gone)) == sum(map(is_word, edit.came)) == 1:  # else two values may have changed places
+            texts += [*(other.now for other in self.edits[edit.old]), leaf.text * bool(texts)]
+        return {word for text in texts for word in atoms(text)}
 
     def is_absorbed(self, item: Item) -> bool:
         """Whether what a lost record said is said by the new material."""

@@ -87,17 +87,18 @@ class Relevance:
     def lead(self, item: Item, other: Item, clause: Clause, without: frozenset[str]) -> float:
         """What the clause, and less so the rest of the request, says of `item` and not of `other`."""
         mine, theirs = self.context(item), self.context(other)
+        asked = clause.terms.union(*(c.terms for c in self.request.asks if not c.quantities))
         return sum(
             max(0, mine[term] - theirs.get(term, 0)) * (1 if term in clause.terms else 0.35)
-            for term in sorted(self.request.terms - without)
-            if term in mine and (term in clause.terms or not quantity(term))
+            for term in sorted(asked - without)
+            if term in mine
         )
 
     def wide_score(self, item: Item, clause: Clause, without: frozenset[str] = frozenset()) -> float:
         """With the rest of the request counting for less, and its limits counting against."""
         score = self.score(item, clause, without)
         for other in self.request.clauses:
-            if other is not clause:
+            if other is not clause and (other.protects or not other.quantities):
                 share = -1.0 if other.protects else 0.4 if other.sentence == clause.sentence else 0.3
                 score += share * self.score(item, other, without | (self.request.terms if other.protects else clause.terms))
         return score

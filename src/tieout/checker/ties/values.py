@@ -69,7 +69,8 @@ def _award(clause: Clause, model: Edit, edits: Sequence[Edit], ties: Ties) -> No
     """Give a value to the place that its clause fits best, and to those that it fits as well."""
     request, relevance = ties.request, ties.relevance
     unit = stretch(model.old.text, model.hunk[1], model.hunk[1] + 1)
-    own = frozenset(terms(f"{model.now} {model.was} {unit}"))
+    measures = (term for term in clause.terms if lexicon.scales("measures").find(term))
+    own = frozenset([*terms(f"{model.now} {model.was} {unit}"), *measures])
     starts = untouched(ties.diff, model.gone[0].__eq__)[:_MOST_RIVALS] if model.gone and not model.in_name else []
     left = [site for site in starts if tokens(site.leaf.text)[site.at : site.at + len(model.gone)] == model.gone]
     best = relevance.wide_score(model.old, clause, own)
@@ -108,7 +109,7 @@ def _award(clause: Clause, model: Edit, edits: Sequence[Edit], ties: Ties) -> No
         score = relevance.score(site.leaf, clause, own)
         alike = (site.leaf.text == model.was) == (model.old.text == model.was) and site.leaf.record is not model.old.record
         twin = alike and score >= FLOOR and lead(site.leaf) < 0.15
-        spread = distinctive and (request.permits("everywhere") or len(chosen) > 1 or (quoted and score >= FLOOR))
+        spread = distinctive and (request.permits("everywhere") or len(chosen) > 1 or (score >= FLOOR and (quoted or model.old.text != model.was)))
         if (twin or spread) and not forbidden(site.leaf) and not has_own_label(site, [*map(site_of, chosen)], request):
             ties.account.flags.append(flag_skipped(site, model.now, len(model.gone)))
 
