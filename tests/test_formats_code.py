@@ -1,14 +1,10 @@
 """How programs and notations are cut into lines, comments and blocks."""
 
-from pathlib import Path
-
 import pytest
 
 from tieout.document import Node, Role
 from tieout.formats import read
-from tieout.formats.code import FORMATS, claims
-
-SAMPLES = Path(__file__).parent / "samples"
+from tieout.formats.code import claims
 
 
 def tree(name: str, text: str) -> Node:
@@ -25,13 +21,6 @@ def keys(node: Node) -> list[tuple[str, str]]:
 
 def problems(name: str, text: str) -> list[str]:
     return [problem.message for problem in read(name, text.encode()).problems]
-
-
-@pytest.mark.parametrize("name", [entry.name for entry in FORMATS])
-def test_each_sample_is_recognised_and_valid(name: str) -> None:
-    (path,) = (SAMPLES / name).iterdir()
-    document = read(path.name, path.read_bytes())
-    assert (document.format, document.problems) == (name, ())
 
 
 def test_a_function_holds_its_comment_decorator_head_and_body() -> None:

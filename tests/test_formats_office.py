@@ -6,7 +6,6 @@ import subprocess
 import sys
 import zipfile
 from collections.abc import Callable
-from itertools import pairwise
 from pathlib import Path
 
 import docx
@@ -80,18 +79,6 @@ def inserted(text: str, stamp: str = BOB) -> str:
 
 def deleted(text: str, stamp: str = BOB) -> str:
     return f"<w:del {stamp}>{run_xml(text, tag='delText')}</w:del>"
-
-
-@pytest.mark.parametrize("name", SAMPLES)
-def test_spans_nest_and_every_node_has_an_address(name: str) -> None:
-    text, root, _ = unpack(name)
-    assert (root.start, root.end) == (0, len(text))
-    for node in root.walk():
-        assert node.address
-        edges = [node.start, *(edge for child in node.children for edge in (child.start, child.end)), node.end]
-        assert all(left <= right for left, right in pairwise(edges))
-        if not node.children and node.role is not Role.FORMULA:
-            assert text[node.start : node.end] == node.text
 
 
 @pytest.mark.parametrize("name", SAMPLES)

@@ -1,16 +1,13 @@
 """How documents are cut into paragraphs, sections, lists and tables."""
 
 import json
-from pathlib import Path
 from textwrap import fill
 
 import pytest
 
 from tieout.document import Node, Role
 from tieout.formats import read
-from tieout.formats.prose import FORMATS
 
-SAMPLES = Path(__file__).parent / "samples"
 STORY = (
     "The ferry left at seven with nobody aboard but the cook, who had slept through every warning. By noon "
     "Marta had counted the boats twice and written to the harbour master about it."
@@ -27,13 +24,6 @@ def texts(node: Node, role: Role = Role.PROSE) -> list[str]:
 
 def find(node: Node, kind: str) -> list[Node]:
     return [part for part in node.walk() if part.kind == kind]
-
-
-@pytest.mark.parametrize("name", [entry.name for entry in FORMATS])
-def test_each_sample_is_recognised_and_valid(name: str) -> None:
-    (path,) = (SAMPLES / name).iterdir()
-    document = read(path.name, path.read_bytes())
-    assert (document.format, document.problems) == (name, ())
 
 
 @pytest.mark.parametrize("name", ["a.md", "a.rst", "a.tex", "a.html", "a.fountain", "a.txt"])

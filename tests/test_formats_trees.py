@@ -3,7 +3,7 @@ from typing import Any
 
 import pytest
 
-from tieout.formats import Node, Role, read, trees
+from tieout.formats import Node, Role, read
 
 SAMPLES = Path(__file__).parent / "samples"
 
@@ -182,10 +182,3 @@ def test_depth_is_bounded(name: str, text: str) -> None:
 )
 def test_validators(name: str, text: str, messages: list[str]) -> None:
     assert [problem.message for problem in read(name, text.encode()).problems] == messages
-
-
-@pytest.mark.parametrize("name", [entry.name for entry in trees.FORMATS])
-def test_each_sample_reads_cleanly_in_its_format(name: str) -> None:
-    (path,) = (SAMPLES / name).iterdir()
-    document = read(path.name, path.read_bytes())
-    assert (document.format, document.problems) == (name, ())

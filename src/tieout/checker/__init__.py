@@ -15,6 +15,8 @@ from tieout.report import Location, Report, Unverified
 
 __all__ = ["KINDS", "compare"]
 
+_MOST_BRIEF = 6000  # characters
+
 
 def compare(before: Mapping[str, bytes], after: Mapping[str, bytes], contract: Contract, *, details: bool = False) -> Report:
     """Account for every change. Files that are the same on both sides serve only as sources for new content."""
@@ -32,8 +34,12 @@ def compare(before: Mapping[str, bytes], after: Mapping[str, bytes], contract: C
         if old_read:
             olds[old_read.name] = old_read
     _binaries(olds, news, account)
-    grew = len(news.keys() - olds.keys()) > 0 or request.permits("add", "restructure")
+    grew = any(request.names(_stem(name)) for name in before if name not in olds) or len(news.keys() - olds.keys()) > 0 or request.permits("add", "restructure")
     unchanged = [formats.read(name, data) for name, data in sorted(before.items()) if grew and after.get(name) == data]
+    if news.keys() <= olds.keys():
+        # "Apply the changes in amendment.md" makes that file part of the request.
+        briefs = [doc.text for doc in unchanged if doc.family in ("prose", "office") and len(doc.text) < _MOST_BRIEF and request.names(_stem(doc.name))]
+        request = account.request = Request("\n".join([contract.asked, *briefs]), request.granted) if briefs else request
     rejected = _tracked(olds, news, before, after, account)
     old_parts = _parts([*(olds | rejected).values()])
     if rejected and not request:
@@ -48,6 +54,10 @@ def compare(before: Mapping[str, bytes], after: Mapping[str, bytes], contract: C
     limits.apply(contract, account)
     conclude.reject_unasked(account)
     return conclude.report(account, old_parts, (names[0], names[1]), details)
+
+
+def _stem(name: str) -> str:
+    return name.rpartition("/")[2].partition(".")[0]
 
 
 def _suffix(name: str) -> str:
@@ -96,7 +106,7 @@ def _binaries(olds: dict[str, Document], news: dict[str, Document], account: Acc
         if new and new.unreadable:
             continue
         kind, verb = ("changed", "changed") if old and new else ("lost", "deleted") if old else ("invented", "added")
-        if renamed or account.request.names(name.rpartition("/")[2].partition(".")[0]):
+        if renamed or account.request.names(_stem(name)):
             doubt = f"the content of {name}, which is compared only by hash" if new and not renamed else ""
             account.claims.append(Claim("moved" if renamed else verb, name, [], tied=True, doubt=doubt))
         else:

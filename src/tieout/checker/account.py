@@ -7,6 +7,7 @@ from tieout.checker.diff import Edit, gap_of
 from tieout.checker.items import Item, plural
 from tieout.checker.request import Request
 from tieout.checker.tokens import clip
+from tieout.document import Role
 from tieout.report import Level, Location, Unverified
 
 Instance = tuple[Item | None, Item | None]
@@ -61,7 +62,8 @@ class Account:
 
     def trouble(self) -> int:
         """How many places are at fault."""
-        return len(self.flags) + sum(len(claim.flags) for claim in self.claims)
+        flags = [*self.flags, *(flag for claim in self.claims for flag in claim.flags)]
+        return len({flag.news[0].record if flag.news else flag for flag in flags})
 
 
 def pairs_of(edits: Iterable[Edit]) -> list[Instance]:
@@ -70,16 +72,22 @@ def pairs_of(edits: Iterable[Edit]) -> list[Instance]:
 
 def subject(leaf: Item) -> str:
     """How a message introduces a value: its record, then its field."""
-    record = leaf.record
-    if record is leaf or not leaf.field:
-        return f"{leaf.field} " if leaf.field else ""
-    return f"{record.label(40)}  {leaf.field} "
+    record, name = leaf.record, leaf.field
+    if record is leaf or not name:
+        return f"{name} " if name else ""
+    if not record.listed and record.kind != "row":
+        return ".".join(dict.fromkeys([*reversed([holder.name for holder in leaf.ancestors() if holder.name][:3]), name])) + " "
+    if record.size <= 3:
+        record = next((holder for holder in record.ancestors() if holder.listed and holder.size < 40), record)
+    return f"{record.label(32, without=leaf)}  {name} "
 
 
 def flag_edit(edit: Edit, kind: str = "changed", level: Level = "damage", expected: str | None = None) -> Flag:
     message = f"{'name ' if edit.in_name else subject(edit.old)}{edit.describe()}"
     if expected is not None:
-        message += f", expected {expected}"
+        # A short value is shown whole, with its sign and unit.
+        short = edit.now and not edit.in_name and len(edit.new.text) < 20 and edit.new.text.count(edit.now) == 1
+        message += f", expected {edit.new.text.replace(edit.now, expected) if short else expected}"
     old, new = edit.offsets
     places = edit.old.locate(old), edit.new.locate(new)
     return Flag(kind, level, message, [edit.old], [edit.new], *places, expected, expected or edit.was, edit.now)
@@ -97,9 +105,9 @@ def listing(items: Sequence[Item]) -> str:
     first = items[0]
     if len(items) == 1:
         if first.children or not first.field:
-            return f"{first.kind} {first.label(140)}"
-        return f"{subject(first)}{clip(first.text, 100)}"
-    noun = first.kind if all(item.kind == first.kind for item in items) else "record"
+            return f"{first.noun} {first.label(90 if first.children and first.kind != 'paragraph' else 140)}"
+        return f"{subject(first)}{clip(first.source if first.role is Role.FORMULA else first.text, 100)}"
+    noun = first.noun if all(item.noun == first.noun for item in items) else "record"
     shown = "; ".join(item.label(50) for item in items[:3])
     return f"{plural(len(items), noun)}: {shown}" + ("; …" if len(items) > 3 else "")
 

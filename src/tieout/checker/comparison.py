@@ -50,7 +50,7 @@ def account_for(olds: Sequence[Part], news: Sequence[Part], unchanged: Sequence[
     recast = structured and bool(diff.olds) and max(_share(diff.olds), _share(diff.news)) < 0.5
     if (recast or own.trouble() > _MANY) and (recast or (not code and request.permits("restructure")) or (structured and not request) or _formats(diff.olds) != _formats(diff.news)):
         other = follow([*diff.olds, *vanished, *unchanged], diff.news, {*unchanged, *vanished}, request)
-        if other and (3 * other[0].trouble() < own.trouble() or (recast and other[0].trouble() <= _MANY)):
+        if other and (3 * other[0].trouble() < own.trouble() or (recast and other[0].trouble() <= max(_MANY, len(diff.new_leaves) // 20))):
             own = other[0]
     account.absorb(own)
     for part in vanished:

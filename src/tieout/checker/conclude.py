@@ -125,7 +125,7 @@ def _measure(flags: Sequence[Flag], olds: Sequence[Part]) -> tuple[Tally, Score]
     records = [record for part in olds for record in part.records if record.role is not Role.STYLE]
     missing = {leaf for leaf in lost if not leaf.mate}
     gone = sum(all(leaf in missing for leaf in record.leaves if leaf.content) for record in records) if missing else 0
-    kind, count = commonest(record.kind for record in records) if records else ("record", 0)
+    kind, count = commonest(record.kind.replace("heading", "paragraph") for record in records) if records else ("record", 0)
     tally = Tally(kind if 2 * count > len(records) else "record", len(records), len(records) - gone)
     return tally, Score(round(1 - deletion - corruption, 6), deletion, corruption)
 

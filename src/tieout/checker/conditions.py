@@ -18,7 +18,7 @@ from tieout.checker.items import Item
 from tieout.checker.request import Request
 from tieout.checker.sequence import grouped
 from tieout.checker.terms import terms
-from tieout.checker.tokens import DAY, MONTHS, Quantity, clip, day_of, has_cjk, quantity, shown, sole_quantity
+from tieout.checker.tokens import DAY, MONTHS, Quantity, clip, day_of, has_cjk, quantity, shown, sole_quantity, tokens
 
 _ASKED_BITS = 1.5
 _BEAM = 10
@@ -100,6 +100,7 @@ class _Tests:
 
     def __init__(self, records: Sequence[Item], chosen: int, request: Request, gone: Set[str]) -> None:
         self.gone = gone
+        self.marks = {token for token in tokens(request.text) if len(token) > 3 and token.isalpha() and token.isupper()}
         self.size, self.chosen, self.request = len(records), chosen, request
         self.holders: dict[Feature, list[int]] = {}
         self.measures: dict[tuple[str, str], list[tuple[Quantity, int]]] = {}
@@ -126,6 +127,7 @@ class _Tests:
                 yield from (("has", name, term) for term in terms(text) if term in self.request.whole.terms)
         words = [term for leaf in record.leaves[:300] for term in terms(leaf.text)]
         yield from (("has", "", term) for term in words)
+        yield from (("is marked", "", token) for leaf in record.leaves[:300] for token in tokens(leaf.text) if token in self.marks)
         asked = self.request.whole.terms
         yield from (("has", "", f"{a} {b}") for a, b in pairwise(words) if a in asked and b in asked)
 
@@ -138,7 +140,7 @@ class _Tests:
     def _is_asked(self, feature: Feature, phrases: set[str]) -> bool:
         test, name, value = feature
         request = self.request
-        if test == "refers to":
+        if test in ("refers to", "is marked"):
             return True
         if test == "filled":
             return request.names(name) and "," not in name
@@ -161,6 +163,7 @@ class _Tests:
             for word in feature[2].split()
             if 2 * hits[feature] > hits.get(("has", "", word), 0) > 2
         }
+        held |= {term for feature in asked if feature[0] == "is marked" for term in terms(feature[2])}
         asked = [feature for feature in asked if not (feature[0] == "has" and feature[2] in held)]
 
         def errors(feature: Feature) -> int:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -9,6 +10,7 @@ from functools import cached_property
 from tieout.checker.items import Item, Part
 from tieout.checker.sequence import Hunk, hunks
 from tieout.checker.tokens import clip, is_word, quantity, spans, tokens
+from tieout.document import Role
 
 
 @dataclass(eq=False, slots=True)
@@ -48,11 +50,21 @@ class Edit:
     def describe(self) -> str:
         """The change with a little of what is around it."""
         old, new = self._texts()
+        if self.old.role is Role.FORMULA and not self.in_name:
+            return f"{clip(self.old.source, 110)} → {clip(self.new.source, 110)}"
         if max(len(old), len(new)) > 40:
-            i1, i2, j1, j2 = self.hunk
-            old, new = stretch(old, max(0, i1 - 3), i2 + 3), stretch(new, max(0, j1 - 3), j2 + 3)
-            return f"“{clip(old, 110)}” → “{clip(new, 110)}”"
+            return f"“{excerpt(old, *self.hunk[:2])}” → “{excerpt(new, *self.hunk[2:])}”"
         return f"{old or '(empty)'} → {new or '(empty)'}"
+
+
+def excerpt(text: str, start: int, end: int) -> str:
+    """Tokens `start` to `end`, with a few whole words on either side."""
+    low = offset_of(text, start) if start < len(spans(text)) else len(text)
+    high = spans(text)[min(end, len(spans(text))) - 1][1] if end > start else low
+    ahead = re.search(r"(?:\S{1,24}\s+){0,3}\S{0,14}$", text[max(0, low - 100) : low])
+    behind = re.match(r"\S{0,14}(?:\s+\S{1,24}){0,3}", text[high:])
+    lead = re.split(r"[.!?。]\s|。", ahead[0])[-1] if ahead else ""
+    return clip(lead + text[low:high] + (behind[0] if behind else ""), 140)
 
 
 def stretch(text: str, start: int, end: int) -> str:

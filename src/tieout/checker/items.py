@@ -173,17 +173,32 @@ class Item:
     def words(self) -> str:
         return " ".join(leaf.text for leaf in self.leaves if leaf.role not in FRAMING)
 
-    def label(self, width: int = 60) -> str:
-        """A few words by which a person knows it."""
+    def label(self, width: int = 60, without: Item | None = None) -> str:
+        """A few words by which a person knows it. `without` is a value that the message shows anyway."""
         if not self.children:
-            return clip(f"{self.name}: {self.text}" if self.name else self.text, width)
-        values = [leaf for leaf in self.leaves[:40] if leaf.content]
+            text = self.source if self.role is Role.FORMULA else self.text
+            return clip(f"{self.name}: {text}" if self.name else text, width)
+        values = [leaf for leaf in self.leaves[:40] if leaf.content and leaf is not without]
         values = [leaf for leaf in values if leaf.role not in (Role.STYLE, Role.COMMENT, Role.FORMULA)] or values
-        texts = [leaf.text for leaf in values if any(map(is_word, tokens(leaf.text[:200])))]
-        key = self.node.key if self.node.key and len(self.node.key) < 30 else ""
-        if key and not any(key in text for text in texts[:2]):
-            texts.insert(0, key)
-        return clip(" ".join(texts[:8]) or self.name, width)
+        texts = list(dict.fromkeys(leaf.text for leaf in values if any(map(is_word, tokens(leaf.text[:200])))))
+        key = self.node.key or (self.name if not self.listed else "")
+        if key and len(key) < 40 and not any(key in text for text in texts[:1]):
+            texts = [key, *(text for text in texts if text not in key)]
+        label = texts[0] if texts else self.name
+        for text in texts[1:8]:
+            if len(label) + len(text) >= width and len(label) > width // 3:
+                break
+            label += f" {text}"
+        return clip(label, width)
+
+    @property
+    def source(self) -> str:
+        return self.part.document.text[self.node.start : self.node.end]
+
+    @property
+    def noun(self) -> str:
+        """What to call it. Contracts set whole clauses in heading styles."""
+        return "paragraph" if self.kind == "heading" and len(self.words()) > 100 else self.kind
 
     def locate(self, offset: int | None = None, last: Item | None = None) -> Location:
         """Its place, through to `last` if given. `offset` is a spot in its text to point at."""

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from tieout.checker.account import Flag, flag_value, subject
 from tieout.checker.conditions import learn
-from tieout.checker.diff import Diff, Edit, offset_of, stretch
+from tieout.checker.diff import Diff, Edit, excerpt, offset_of
 from tieout.checker.items import FRAMING, Item
 from tieout.checker.request import Request
 from tieout.checker.sequence import few, grouped
@@ -155,7 +155,8 @@ def _by_condition(done: Sequence[Site], peers: Sequence[Site], request: Request)
         missed, extra = set(condition.wrongly_left), set(condition.wrongly_chosen)
         inside = [site for site in peers if site.leaf.record in chosen]
         skipped = [site for site in peers if site.leaf.record in missed] + (inside if few(len(inside), len(done)) else [])
-        return Reach(skipped, [site for site in done if site.leaf.record in extra and site.leaf.field and condition.asked and len(extra) == 1])
+        sure = len(extra) == 1 and (condition.asked or len(chosen) >= 15)
+        return Reach(skipped, [site for site in done if site.leaf.record in extra and site.leaf.field and sure])
     return Reach(list(peers)) if rare else None
 
 
@@ -190,7 +191,7 @@ def has_own_label(site: Site, done: Sequence[Site], request: Request) -> bool:
 def flag_skipped(site: Site, expected: str | None, width: int = 1) -> Flag:
     old, new = site.leaf, site.leaf.mate
     assert new
-    text = old.text if len(old.text) <= 40 else f"“{clip(stretch(old.text, max(0, site.at - 4), site.at + width + 4), 90)}”"
+    text = old.text if len(old.text) <= 40 else f"“{excerpt(old.text, site.at, site.at + width)}”"
     message = f"{subject(old)}{text} was left as it was" + (f", expected {expected}" if expected else "")
     offset = offset_of(old.text, site.at)
     return Flag("skipped", "damage", message, [old], [new], old.locate(offset), new.locate(offset), expected)

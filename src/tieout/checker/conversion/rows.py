@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from tieout.checker.items import Item, Part
 from tieout.checker.tokens import DAY, MONTHS, atom, atoms, day_of, is_word, quantity, simplified, tokens
@@ -140,8 +140,11 @@ def transposed(old: Sequence[Row], new: Sequence[Row]) -> bool:
     return all(2 * len(names[side] & firsts[1 - side]) > len(names[side]) for side in (0, 1))
 
 
-def melted(rows: Sequence[Row], values: set[tuple[str, ...]]) -> list[Row]:
-    """Rows whose column names are the other side's values, as one row for each such cell."""
+def melted(rows: Sequence[Row], values: set[tuple[str, ...]], whole: bool = False) -> list[Row]:
+    """Rows whose column names are the other side's values, as one row for each such cell.
+
+    With `whole`, each owns its keys, so that they are checked as its value is.
+    """
     names = {cell.leaf.name for row in rows[:200] for cell in row.own if cell.leaf.name and not cell.leaf.children}
     wide = {name for name in names if words_of(name) in values}
     if len(wide) < 2 or 3 * len(wide) < len(names):
@@ -154,5 +157,7 @@ def melted(rows: Sequence[Row], values: set[tuple[str, ...]]) -> list[Row]:
             found.append(row)
         for cell in (cell for cell in cells if cell.words):
             label = Cell(cell.leaf, "column name", cell.leaf.name, words_of(cell.leaf.name))
-            found.append(Row(cell.leaf, "cell", [Cell(cell.leaf, "value", cell.text, cell.words)], [label, *keys, *row.inherited]))
+            value, names_it = Cell(cell.leaf, "value", cell.text, cell.words), [label, *(replace(key) if whole else key for key in keys)]
+            own, above = ([*names_it, value], []) if whole else ([value], names_it)
+            found.append(Row(cell.leaf, "cell", own, [*above, *row.inherited]))
     return found

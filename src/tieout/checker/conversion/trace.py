@@ -4,7 +4,7 @@ import math
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
-from tieout.checker.account import Account, Claim, Flag, flag_added, flag_value, listing, names_of
+from tieout.checker.account import Account, Claim, Flag, flag_added, flag_value, listing, names_of, subject
 from tieout.checker.conversion import aggregate
 from tieout.checker.conversion.rows import Cell, Row, headings, melted, rows_of, transposed, variants
 from tieout.checker.derivation import Facts, derive
@@ -28,7 +28,7 @@ class Tracer:
         if transposed(old, new):
             values = [set(side) for side in counts]
         self.sources = [row for group in grouped(old, lambda row: row.item.part).values() for row in melted(group, values[1])]
-        self.targets = [row for group in grouped(new, lambda row: row.item.part).values() for row in melted(group, values[0])]
+        self.targets = [row for group in grouped(new, lambda row: row.item.part).values() for row in melted(group, values[0], whole=True)]
         self.names = headings(sources)
         self.places = {len(word.partition(".")[2]) for row in new[:300] for cell in row.own for word in cell.words if quantity(word)}
         self._variants: dict[Cell, set[str]] = {}
@@ -77,7 +77,8 @@ class Tracer:
                 for cell in cells:
                     words = self.wanted(cell)
                     for word in words:
-                        weights[word] = share * math.log(1.5 + size / len(index.get(word, range(size)))) / math.sqrt(len(words))
+                        # A pivoted cell is known by its keys, however rare its value.
+                        weights[word] = (0.1 if row.kind == "cell" and cell.slot == "value" else share) * math.log(1.5 + size / len(index.get(word, range(size)))) / math.sqrt(len(words))
             lists = sorted((index[word] for word in weights if word in index), key=len)
             votes = Counter(at for holders in lists[:8] if len(holders) <= _CROWD for at in holders)
             if lists and not votes:
@@ -236,7 +237,7 @@ class Tracer:
             if expected and proper and spot is not None and len(proper.words) > max(1, spot):
                 expected = proper.words[spot]
             absent = [word for word in self.wanted(cell) if all(word not in self.spellings(other) for other in reach)]
-            message = f"{row.item.label(40)}  {cell.leaf.field} is {clip(cell.text, 90)}, " if row.item.children or row.kind == "cell" else f"{clip(cell.text, 120)}: "
+            message = f"{subject(cell.leaf)}is {clip(cell.text, 90)}, " if cell.leaf.field else f"{clip(cell.text, 120)}: "
             message += f"but the source has {clip(expected, 90)}" if expected else f"its source has no {clip(' '.join(absent), 60)}"
             self.flagged.update([proper] if proper and steady else [other for other in reach if not other.carried])
             yield row, flag_value("changed", message, proper.leaf if proper else row.links[0].item, cell.leaf, expected)
@@ -248,7 +249,7 @@ class Tracer:
         sample = [other for _, other in column[:60] if origins[other] and other is not cell]
         if len(sample) < 3 or not all(any(_copy(other, source) for source in origins[other]) for other in sample):
             return None
-        message = f"{row.item.label(40)}  {cell.leaf.field} is {clip(cell.text, 90)}, but the source has {clip(origin.text, 90)}"
+        message = f"{subject(cell.leaf)}is {clip(cell.text, 90)}, but the source has {clip(origin.text, 90)}"
         return flag_value("changed", message, origin.leaf, cell.leaf, origin.text)
 
     def _derived(self, slot: str, entries: list[tuple[Row, Cell]], origins: dict[Cell, list[Cell]]) -> Iterable[tuple[Row, Flag]]:
@@ -265,7 +266,7 @@ class Tracer:
             self.doubts.append(slot)
         for at, expected in found.wrong.items() if found else ():
             row, cell = entries[at]
-            message = f"{row.item.label(40)}  {slot} is {clip(cell.text) or 'empty'}, "
+            message = f"{subject(cell.leaf)}is {clip(cell.text) or 'empty'}, "
             message += f"expected {clip(expected)}" if expected else f"which does not fit “{found and found.text}”"
             yield row, flag_value("changed", message, row.links[0].item, cell.leaf, expected or None)
 

@@ -39,8 +39,8 @@ def flips(was: str, now: str) -> Iterator[str]:
     """How the meaning of `was` turned in `now`, if it did."""
     old, new = _words(was), _words(now)
     for first, second, verb in ((old, new, "dropped"), (new, old, "added")):
-        if phrase := _lone_negation(first, second):
-            yield f"a negation was {verb}: “{phrase}”"
+        if phrase := (_lone_clause if has_cjk(was) else _lone_negation)(first, second):
+            yield f"a negation was {verb}: “{clip(phrase, 80)}” → “{clip(now, 160)}”" if verb == "dropped" else f"a negation was added: “{clip(now, 160)}”"
             return
     bounds = lexicon.phrases("meaning", "upper_bound", "lower_bound")
     if len(bounds.find(was)) == len(bounds.find(now)) == 1 and bounds.find(was) != bounds.find(now):
@@ -72,14 +72,14 @@ def flips(was: str, now: str) -> Iterator[str]:
             single = len(gone) + len(came) <= 2 + 2 * wide
             if not gone_point or single or (gone_point not in points[1] and came_point not in points[0]):
                 if len(_negations(old)) == len(_negations(new)):
-                    yield f"“{_joined(gone)}” became “{_joined(came)}”"
+                    yield f"“{_joined(gone)}” became “{_joined(came)}” in “{clip(now, 160)}”"
                     return
         before, after = modals.find(_joined(gone)), modals.find(_joined(came))
         negated = _negations(old[i1 : i2 + 1]) or _negations(new[j1 : j2 + 1]) or "only" in (*old, *new)
         if before and after and before.isdisjoint(after) and not negated and max(len(gone), len(came)) <= 6:
             strong = "may" in before | after or not has_cjk(was)
             if strong and (not before <= modals.find(_joined(new)) or len(gone) + len(came) == 2):
-                yield f"“{_joined(gone)}” became “{_joined(came)}”"
+                yield f"“{_joined(gone)}” became “{_joined(came)}” in “{clip(now, 160)}”"
                 return
 
 
@@ -96,40 +96,56 @@ def lost_exception(was: str, now: str) -> str:
     return ""
 
 
+def _lone_clause(first: list[str], second: list[str]) -> str:
+    """In Chinese, a negated clause of `first` whose counterpart in `second` is not negated."""
+    mine, theirs = ([clause for clause in re.split("[，；。]", "".join(words)) if clause] for words in (first, second))
+    harmless = "|".join(lexicon.listed("meaning", "not_negation"))
+    marks = "|".join(mark for mark in lexicon.listed("meaning", "negation") if has_cjk(mark))
+
+    def negated(clause: str) -> bool:
+        return bool(re.search(marks, re.sub(rf"{harmless}|(.)[不没]\1", "", clause)))
+
+    def likeness(a: str, b: str) -> float:
+        left, right = (set(re.sub(marks, "", clause)) - lexicon.stop_words() for clause in (a, b))
+        return len(left & right) / max(2, min(len(left), len(right))) + len(left & right) / 100
+
+    for clause in filter(negated, mine) if theirs and sum(map(negated, mine)) > sum(map(negated, theirs)) else ():
+        other = max(theirs, key=lambda candidate: likeness(clause, candidate))  # noqa: B023
+        fresh = "".join(char if char not in clause else " " for char in other)
+        rivals = any(negated(near) and likeness(clause, near) >= 0.3 for near in theirs)
+        head = re.search(rf"(?:{marks})[会有能要得可再用]*(.)", re.sub(harmless, "", clause))
+        if head and head[1] in other and likeness(clause, other) >= 0.5 and not rivals and not lexicon.phrases("meaning", "like_negation").find(fresh):
+            if not _opposed(list(clause), list(other)) and not lexicon.phrases("meaning", "upper_bound", "lower_bound").find(clause):
+                return clause
+    return ""
+
+
 def _lone_negation(first: list[str], second: list[str]) -> str:
     """A negation in `first` whose words are in `second` too, with nothing there to negate them."""
     spots, others = _negations(first), _negations(second)
     if len(spots) <= len(others):
         return ""
-    chinese = has_cjk("".join(first))
-    reach = 2 if chinese else 3
     like = lexicon.phrases("meaning", "like_negation")
     fresh = [word for word in second if word not in first]
     for at in spots:
-        following = first[at + 1 : at + 1 + reach]
-        head = "".join(following) if chinese else next((term for word in following for term in terms(word)), "")
-        places = [
-            j
-            for j in range(len(second))
-            if head and ("".join(second[j : j + reach]) == head if chinese else head in terms(second[j]))
-        ]
+        following = first[at + 1 : at + 4]
+        head = next((term for word in following for term in terms(word)), "")
+        places = [j for j, word in enumerate(second) if head in terms(word)]
         if not places or "".join(following[:1]) in lexicon.listed("meaning", "comparative"):
             continue
-        if any(-2 <= j - other <= (8 if chinese else 6) for j in places for other in others):
+        if any(-2 <= j - other <= 6 for j in places for other in others):
             continue
         nearby = [word for j in places for word in second[max(0, j - 5) : j + 5] if word in fresh]
         prefixes = lexicon.listed("meaning", "negating_prefixes")
         # Unless the negation is all that changed there, any new word with a negative sense may have taken it over.
-        alone = any(i1 <= at < i2 and i2 - i1 <= 2 + chinese and j2 - j1 <= 1 for i1, i2, j1, j2 in hunks(first, second))
-        if chinese and not "".join(following).isalpha():
-            continue
-        if not alone and (first[at] in ("without", "non", "无", "非", "未") or like.find(_joined(fresh))):
+        alone = any(i1 <= at < i2 and i2 - i1 <= 2 and j2 - j1 <= 1 for i1, i2, j1, j2 in hunks(first, second))
+        if not alone and (first[at] in ("without", "non") or like.find(_joined(fresh))):
             continue
         if like.find(_joined(nearby)) or any(word.endswith("less") or word.startswith(prefixes[:1]) for word in nearby):
             continue
         if _opposed([word for word in first if word not in second], fresh):
             continue
-        return _joined(first[max(0, at - 2) : at + reach + 2])
+        return _joined(first[max(0, at - 2) : at + 5])
     return ""
 
 

@@ -1,5 +1,6 @@
 """Compare one reworded passage with its original."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -30,6 +31,12 @@ class Licence:
     translated: bool = False
 
     @property
+    def may_add(self) -> bool:
+        """ "Put it in plain English" is no invitation to add."""
+        asks = self.request.asks
+        return "add" in self.request.granted or any("add" in c.permits and c.permits.isdisjoint({"rewrite", "translate"}) and len(c.terms) > 1 for c in asks)
+
+    @property
     def may_cut(self) -> bool:
         return self.request.permits("shorten", "summarise")
 
@@ -48,6 +55,8 @@ def compare(olds: Sequence[Item], news: Sequence[Item], licence: Licence) -> lis
             found = [_flag("meaning", reason, bead) for reason in reasons]
             if not found and (exception := lost_exception(text_of(bead[0]), text_of(around[1]))):
                 found = [_flag("lost", f"the exception “{clip(exception, 140)}”", bead)]
+            if not found and (licence.request.limits or not licence.may_cut) and (tail := _lost_tail(bead, around)):
+                found = [_flag("lost", f"“{clip(tail, 140)}” in “{clip(text_of(bead[0]), 80)}”", bead)]
         flags += found[:1]
     return flags or ([] if licence.translated else list(_exchanged((old, new))))
 
@@ -67,7 +76,7 @@ def _whole_sentences(bead: Bead, around: Bead, passage: Bead, licence: Licence) 
     """Sentences of which the other side has next to nothing, and no room for."""
     for side, kind in ((0, "lost"), (1, "invented")):
         mine, theirs = bead[side], bead[1 - side]
-        if licence.request.permits("summarise") and side == 0 or licence.request.permits("add") and side == 1:
+        if licence.request.permits("summarise") and side == 0 or licence.may_add and side == 1:
             continue
         for sentence in mine:
             if licence.translated:
@@ -84,6 +93,17 @@ def _whole_sentences(bead: Bead, around: Bead, passage: Bead, licence: Licence) 
                 flag = _flag(kind, f"sentence “{clip(sentence.text, 200)}”", only, around=(bead[0] or around[0], bead[1] or around[1]))
                 flag.level = "damage" if side == 0 else "unexplained"
                 yield flag
+
+
+def _lost_tail(bead: Bead, around: Bead) -> str:
+    """A sentence's last "and …", where the rest came through and the new sentence ends without it."""
+    tail = re.search(r",? (?:and|or) (?!.* (?:and|or) )[^,;]+$", bead[0][-1].bare)
+    if not tail or len(bead[0]) > 1:
+        return ""
+    kept, head = terms(text_of(bead[1])), terms(bead[0][-1].bare[: tail.start()])
+    gone = set(terms(tail[0])) - set(head)
+    whole = len(head) > 2 and sum(term in kept for term in head) >= 0.8 * len(head) and kept[-1:] == head[-1:]
+    return tail[0].strip(", .") if whole and len(gone) >= 2 and gone.isdisjoint(terms_of(around[1])) else ""
 
 
 def _short_of(sentence: Sentence, passage: Bead, side: int) -> bool:

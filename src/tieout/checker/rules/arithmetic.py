@@ -8,7 +8,7 @@ from typing import NamedTuple
 from tieout.checker.account import Account, Claim, Flag, fields_of, flag_edit, pairs_of
 from tieout.checker.diff import Diff, Edit, stretch
 from tieout.checker.fitting import Line, Point, fit, usual_places
-from tieout.checker.items import FRAMING
+from tieout.checker.items import FRAMING, plural
 from tieout.checker.request import Request
 from tieout.checker.sequence import commonest, few, grouped
 from tieout.checker.sites import Site, flag_skipped, reach, site_of, untouched
@@ -85,7 +85,7 @@ def _best_rule(
             break
         line = _fit(subset, points, request)
         obeying = [step for step in steps if line and _holds(line, step, points[step.edit])]
-        if line and _credible(line, obeying, len(subset), later) and (not best or len(obeying) > len(best[1])):
+        if line and _credible(line, [s for s in obeying if s.new.value not in request.whole.numbers] if len(obeying) < 8 else obeying, len(subset), later) and (not best or len(obeying) > len(best[1])):
             best = line, obeying
     return best
 
@@ -191,12 +191,12 @@ def _claim(
     subject = fields_of((edit.old for edit in edits), f"{like.old.unit}s")
     rounded = max(places.values())
     if line.factor == 1 and not line.offset:
-        kind, how = "rounded", str(line) or f"to {rounded} places"
+        kind, how = "rounded", str(line) or f"to {plural(rounded, 'place')}"
     elif line.factor == 1:
         kind, how = "shifted", _shift(line, like.old.unit)
     else:
         inexact = any(abs(line.exact(step.old.value) - step.new.value) > 1e-9 for step in obeying[:200])
-        kind, how = "scaled", f"{line}{marks}" + (f", to {rounded} places" if inexact and not line.step else "")
+        kind, how = "scaled", f"{line}{marks}" + (f", to {plural(rounded, 'place')}" if inexact and not line.step else "")
     tied = line.stated or request.names(subject) or (kind == "rounded" and request.permits("round"))
     claim = Claim(kind, f"{subject} {how}", pairs_of(edits), flags, tied, lossy=kind == "rounded")
     near = [number for number in request.whole.numbers if 0.02 < abs(line.factor / (number or 1e99) - 1) < 0.2]

@@ -100,12 +100,12 @@ def _headings(items: Sequence[Item], name: str) -> list[Item]:
 def _peers(holders: Sequence[Item], leaves: Sequence[Item]) -> list[Item]:
     """The other surviving records of the same kind."""
     kinds, known = {(holder.kind, holder.name if holder.listed else "") for holder in holders}, set(holders)
-    parents = {holder.parent for holder in holders}
+    parents, keys = {holder.parent for holder in holders}, {holder.node.key for holder in holders}
     return [
         item
         for item in dict.fromkeys(leaf.parent for leaf in leaves if leaf.parent)
         if item.mate and item not in known and (item.kind, item.name if item.listed else "") in kinds
-        if item.parent in parents or item.listed
+        if (item.parent in parents or item.listed) and (len(keys) > 1 or item.node.key in keys)
     ]
 
 

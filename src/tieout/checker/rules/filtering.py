@@ -131,7 +131,9 @@ def find(diff: Diff, account: Account) -> None:
         if len(items) > 1 or (items and account.request.permits("remove") and items[0].listed):
             others = [item for item in lost if item.children and sort(item) != kind]
             parts = {item.part for item in items}
-            if claim := filter_claim(items, [item for item in kept if item.part in parts], account.request, _identifiers(others)):
+            claim = filter_claim(items, [item for item in kept if item.part in parts], account.request, _identifiers(others))
+            # Where files were split or merged, leave to remove may have meant only the old files.
+            if claim and not (claim.doubt and not all(part.root.mate for part in parts)):
                 account.claims.append(claim)
                 diff.close(items)
 

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 
-from tieout.checker.account import Account, Claim, flag_edit
+from tieout.checker.account import Account, Claim, flag_edit, subject
 from tieout.checker.diff import Diff
 from tieout.checker.items import Item
 from tieout.checker.rules.fields import odd_formulas
@@ -78,13 +78,9 @@ def formulas(diff: Diff, account: Account) -> None:
     if len(wrong) <= 2 and not account.request.permits("formulas"):
         for leaf in wrong:
             flag = flag_edit(edited[leaf][0], level="unexplained")
-            flag.message = f"{leaf.record.label(40)}  {leaf.field} refers to other cells: {source(leaf)} → {source(edited[leaf][0].new)}"
+            flag.message = f"{subject(leaf)}refers to other cells: {edited[leaf][0].describe()}"
             account.flags.append(flag)
             diff.close(edited[leaf])
-
-
-def source(leaf: Item) -> str:
-    return leaf.part.document.text[leaf.node.start : leaf.node.end]
 
 
 def new_formulas(diff: Diff, account: Account) -> None:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import groupby
 
 from tieout.checker.account import Account, Claim, Flag, fields_of, flag_edit, flag_value, pairs_of, subject
 from tieout.checker.diff import Diff, Edit
@@ -28,6 +29,7 @@ from tieout.document import Role
 def find(diff: Diff, account: Account) -> None:
     _script(diff, account)
     _quantities(diff, account)
+    _rearranged(diff, account)
     _whole_values(diff, account)
     _identifiers(diff, account)
 
@@ -116,6 +118,28 @@ def _restyled(old: str, new: str) -> bool:
     if len(atoms(old)) > 1 and sorted(atoms(old)) == sorted(atoms(new)):
         return True
     return bool(_letters(old)) and _letters(old) == _letters(new)
+
+
+def _rearranged(diff: Diff, account: Account) -> None:
+    """Many values whose words only changed places, in the same way."""
+    by_leaf = grouped((edit for edit in diff.edits if not edit.in_name), lambda edit: edit.old)
+
+    def moves(leaf: Item) -> tuple[str, ...] | None:
+        old, new = atoms(leaf.text), atoms(_mate(leaf).text)
+        if old == new or sorted(old) != sorted(new):
+            return None
+        steps = (new.index(word) - at for at, word in enumerate(old) if old.count(word) == 1)
+        return tuple(way for way, _ in groupby("on" if step > 0 else "back" if step < 0 else "stays" for step in steps))
+
+    for way, leaves in grouped(by_leaf, moves).items():
+        if way and len(leaves) >= 5:
+            first = leaves[0]
+            summary = f"{fields_of(leaves, 'words')} as in {clip(first.text, 40)} → {clip(_mate(first).text, 40)}"
+            shapes = {shape(leaf.text) for leaf in leaves} - {shape(_mate(leaf).text) for leaf in leaves}
+            left = [Site(leaf, 0) for leaf in diff.old_leaves if leaf.mate and leaf.mate.text == leaf.text and leaf.field == first.field and shape(leaf.text) in shapes]
+            flags = reach_among([Site(leaf, 0) for leaf in leaves], left, account.request).flags()
+            account.claims.append(Claim("rearranged", summary, [(leaf, leaf.mate) for leaf in leaves], flags, account.request.permits("reorder", "restructure")))
+            diff.close(edit for leaf in leaves for edit in by_leaf[leaf])
 
 
 def _whole_values(diff: Diff, account: Account) -> None:

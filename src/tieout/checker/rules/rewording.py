@@ -65,6 +65,8 @@ def find(diff: Diff, account: Account) -> None:
         claim.flags += _untranslated(texts, filled, diff)
     elif not claim.flags:
         claim.flags += _beyond_spelling(edits, request)
+    faulty = {leaf for flag in claim.flags for leaf in flag.olds}
+    claim.total, claim.instances = len(claim.instances), [pair for pair in claim.instances if pair[0] not in faulty]
     account.claims.append(claim)
     diff.close([*edits, *loose[0], *loose[1]])
     if not translated:

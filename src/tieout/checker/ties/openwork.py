@@ -73,6 +73,7 @@ class _Work:
         for side, parts in ((self.old, diff.olds), (self.new, diff.news)):
             side.update(term for part in parts for item in part.root.walk() if item.children for term in terms(item.name))
         self.edits = grouped(diff.all_edits, lambda edit: edit.old)
+        self.repeats = Counter(map(core, diff.all_edits))
         self.reshaping = request.permits("restructure", "remove") or not request.permits("add")
 
     def is_soft(self, edit: Edit) -> bool:
@@ -83,19 +84,27 @@ class _Work:
             return False
         if all(len(word) == 1 and word.isalpha() and f"%{word}" in edit.old.text for word in gone) and gone:
             return self.reshaping  # the letter of a placeholder is no name
+        if not self.reshaping and edit.old.role is Role.CODE:
+            return self._only_gained(edit) and (bool(came) or not _OPERATORS.fullmatch(edit.now) or len(self.edits[edit.old]) > 1)
         if not edit.was:
             fresh = [word for word in terms(edit.now) if word not in self.old and self.came[word] == 1]
             wanted = self.request.permits("add") or all(map(self.request.mentions, fresh)) or edit.old.role is not Role.CODE
             return wanted and (bool(came) or not _OPERATORS.fullmatch(edit.now))
         if not gone:
+            if edit.old.role is Role.DATA:
+                return self.repeats[core(edit)] > 1
             lone = bool(edit.now) or len(self.edits[edit.old]) < 3  # in a line that was recast, signs come and go
             return not (lone and _OPERATORS.fullmatch(edit.was) and (not edit.now or _OPERATORS.fullmatch(edit.now)))
         if set(atoms(edit.was)) <= self._around(edit):
             return True
         if not self.reshaping:
             return edit.old.role is Role.COMMENT and len(came) > len(gone)
+        if self.repeats[core(edit)] > 1 and not all(map(quantity, gone)) or (edit.was, edit.now.casefold()) in (("1", "true"), ("0", "false")):
+            return True
         inside = any(edit.was in string for string in _STRINGS.findall(edit.old.text))
         values = [word for word in (terms(edit.was) if inside or edit.old.role is not Role.CODE else _literals(edit.was))]
+        if not came and not all(word in self.came or self.request.mentions(word) for word in terms(edit.was) if len(word) > 1):
+            return False
         if len(gone) == len(came) == 1:
             if quantity(gone[0]) and quantity(came[0]):
                 return False
@@ -104,6 +113,13 @@ class _Work:
             if known and not any(self.came[term] > 1 for term in terms(came[0])) and not self.request.mentions(came[0]):
                 return False
         return all(len(word) < 2 and word.isalpha() or word in self.came or (self.reshaping and word in self.new and not quantity(word)) or self.request.mentions(word) for word in values)
+
+    def _only_gained(self, edit: Edit) -> bool:
+        """Whether all of a line is still there, in order, in its mate and the new lines next to that."""
+        leaf = edit.new
+        beside = (other for other in leaf.part.leaves[max(0, leaf.first - 3) : leaf.first + 8] if other is leaf or not other.mate)
+        rest = (token for other in beside if other.role is not Role.COMMENT for token in tokens(other.text))
+        return all(token in rest for token in tokens(edit.old.text) if is_word(token) or _OPERATORS.fullmatch(token))
 
     def _around(self, edit: Edit) -> set[str]:
         """The words that came into a line, or into new lines beside it, as when it was broken over several."""

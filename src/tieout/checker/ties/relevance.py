@@ -87,9 +87,10 @@ class Relevance:
     def lead(self, item: Item, other: Item, clause: Clause, without: frozenset[str]) -> float:
         """What the clause, and less so the rest of the request, says of `item` and not of `other`."""
         mine, theirs = self.context(item), self.context(other)
+        near = clause.terms.union(*(c.terms for c in self.request.asks if c.sentence == clause.sentence and not c.quantities))
         asked = clause.terms.union(*(c.terms for c in self.request.asks if not c.quantities))
         return sum(
-            max(0, mine[term] - theirs.get(term, 0)) * (1 if term in clause.terms else 0.35)
+            max(0, mine[term] - theirs.get(term, 0)) * (1 if term in near else 0.35)
             for term in sorted(asked - without)
             if term in mine
         )

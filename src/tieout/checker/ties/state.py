@@ -55,8 +55,10 @@ class Ties:
 
     def accept(self, edits: Sequence[Edit], clause: Clause | None, doubt: str = "") -> None:
         for leaf, group in grouped(edits, lambda edit: edit.old).items():
-            summary = subject(leaf) + "; ".join(edit.describe() for edit in group[:2])
-            self.account.claims.append(Claim("edited", clip(summary, 110), pairs_of(group[:1]), tied=True, doubt=doubt))
+            place = group[0].new.locate(group[0].offsets[1])
+            summary = f"{place.address or f'line {place.line}'}: {subject(leaf)}{group[0].describe()}"
+            summary += f", and {len(group) - 1} more" * (len(group) > 1)
+            self.account.claims.append(Claim("edited", clip(summary, 170), pairs_of(group[:1]), tied=True, doubt=doubt))
         self.edits += edits
         self.answered.update([clause] if clause and edits else [])
         self.diff.close(edits)

@@ -91,6 +91,8 @@ def _award(clause: Clause, model: Edit, edits: Sequence[Edit], ties: Ties) -> No
             return True  # it fits as well, or the request names it in its own right
         if edit.was != model.was or (edit.old.field and edit.old.record.listed and not distinctive):
             return False
+        if quoted and edit.old.role is not Role.PROSE and not has_own_label(site_of(edit), [site_of(model)], request):
+            return True
         # A second mention of the same thing: the value was distinctive and is all gone, or the place shares a word
         # of the request with the best one that the places left alone do not.
         near = [{t for t, nearness in relevance.context(item).items() if nearness >= 0.8} - own for item in (model.old, edit.old)]

@@ -13,6 +13,7 @@ _WORD = re.compile(r"[^\w\s]*+_?[^\W\d_]++(?:['’.\-—]++[^\W\d_]++)*+[\W_]*+"
 _SENTENCE_END = re.compile(r"[.!?。！？…][\"'”’)\]」』）_]{0,3}$")
 _BULLET = re.compile(r"(?:[-*+•·–]|\(?(?:\d{1,3}(?:\.\d+)*|[a-z])[.)])\s|[•·]|\d+、")
 _FIELD = re.compile(rf"[A-Z][\w/-]*(?: [\w/-]+){{0,2}}:(?:\s|$)|[{CJK}]{{1,8}}：")
+_RULE = re.compile(r"([-=*_~])\1{2,}")
 _COLUMNS = re.compile(r"\t| {4}")
 
 _NARROW = 35  # a line this short was not broken for want of room
@@ -66,6 +67,16 @@ def _block(block: Sequence[Line]) -> Node:
     return leaves[0] if len(leaves) == 1 else record("block", leaves)
 
 
+def _between_rules(block: Sequence[Line]) -> Iterator[Node]:
+    """Records are often parted by ruled lines, with no blank line."""
+    if sum(bool(_RULE.fullmatch(line.text)) for line in block) < 2:
+        yield _block(block)
+        return
+    for ruled, lines in groupby(block, key=lambda line: bool(_RULE.fullmatch(line.text))):
+        yield from (line.leaf("rule", Role.SYNTAX) for line in lines) if ruled else [_block(list(lines))]
+
+
 def read(text: str) -> Node:
     groups = groupby(split_lines(text), key=lambda line: bool(line.text))
-    return Node("document", 0, len(text), children=tuple(_block(list(lines)) for filled, lines in groups if filled))
+    blocks = (piece for filled, lines in groups if filled for piece in _between_rules(list(lines)))
+    return Node("document", 0, len(text), children=tuple(blocks))
