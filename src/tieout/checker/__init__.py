@@ -18,9 +18,14 @@ __all__ = ["KINDS", "compare"]
 _MOST_BRIEF = 6000  # characters
 
 
-def compare(before: Mapping[str, bytes], after: Mapping[str, bytes], contract: Contract, *, details: bool = False) -> Report:
+def compare(
+    before: Mapping[str, bytes], after: Mapping[str, bytes], contract: Contract, *, details: bool = False
+) -> Report:
     """Account for every change. Files that are the same on both sides serve only as sources for new content."""
-    names = [[name for name in sorted(mine) if mine[name] != theirs.get(name)] for mine, theirs in ((before, after), (after, before))]
+    names = [
+        [name for name in sorted(mine) if mine[name] != theirs.get(name)]
+        for mine, theirs in ((before, after), (after, before))
+    ]
     if not names[0] and not names[1]:
         return Report()
     request = Request(contract.asked, limits.granted(contract))
@@ -30,16 +35,28 @@ def compare(before: Mapping[str, bytes], after: Mapping[str, bytes], contract: C
     news = {}
     for name in names[1]:
         old = olds.get(name) or (lone if lone and _suffix(name) in (_suffix(lone.name), "") else None)
-        old_read, news[name] = _read_pair(old, before[old.name] if old else b"", name, after[name], list(olds.values()), account)
+        old_read, news[name] = _read_pair(
+            old, before[old.name] if old else b"", name, after[name], list(olds.values()), account
+        )
         if old_read:
             olds[old_read.name] = old_read
     _binaries(olds, news, account)
-    grew = any(request.names(_stem(name)) for name in before if name not in olds) or len(news.keys() - olds.keys()) > 0 or request.permits("add", "restructure")
+    grew = (
+        any(request.names(_stem(name)) for name in before if name not in olds)
+        or len(news.keys() - olds.keys()) > 0
+        or request.permits("add", "restructure")
+    )
     unchanged = [formats.read(name, data) for name, data in sorted(before.items()) if grew and after.get(name) == data]
     if news.keys() <= olds.keys():
         # "Apply the changes in amendment.md" makes that file part of the request.
-        briefs = [doc.text for doc in unchanged if doc.family in ("prose", "office") and len(doc.text) < _MOST_BRIEF and request.names(_stem(doc.name))]
-        request = account.request = Request("\n".join([contract.asked, *briefs]), request.granted) if briefs else request
+        briefs = [
+            doc.text
+            for doc in unchanged
+            if doc.family in ("prose", "office") and len(doc.text) < _MOST_BRIEF and request.names(_stem(doc.name))
+        ]
+        request = account.request = (
+            Request("\n".join([contract.asked, *briefs]), request.granted) if briefs else request
+        )
     rejected = _tracked(olds, news, before, after, account)
     old_parts = _parts([*(olds | rejected).values()])
     if rejected and not request:
@@ -68,7 +85,11 @@ def _is_piece(new: Document, old: Document) -> bool:
     if _suffix(new.name) == _suffix(old.name):
         return new.format == "text"
     lines = {line.strip() for line in new.text.splitlines()[:2000]} - {""}
-    return new.family in ("code", "prose") and old.family != "prose" and len(lines & {line.strip() for line in old.text.splitlines()}) > 0.7 * len(lines)
+    return (
+        new.family in ("code", "prose")
+        and old.family != "prose"
+        and len(lines & {line.strip() for line in old.text.splitlines()}) > 0.7 * len(lines)
+    )
 
 
 def _parts(documents: Sequence[Document]) -> list[Part]:
@@ -83,7 +104,9 @@ def _read_pair(
     new = formats.read(name, data, format=same_way)
     if not old and new.encoding and not new.unreadable:
         # A piece of a file may be too short, or too oddly named, to recognise on its own.
-        kin = next((other for other in olds if other.encoding and other.format != new.format and _is_piece(new, other)), None)
+        kin = next(
+            (other for other in olds if other.encoding and other.format != new.format and _is_piece(new, other)), None
+        )
         piece = formats.read(name, data, format=kin.format) if kin else new
         new = new if piece.unreadable else piece
     guards.compare_bytes(old, new, olds, account)
@@ -92,16 +115,23 @@ def _read_pair(
         new = replace(formats.read(name, data, format=new.expected or new.format), encoding=new.encoding)
     account.side_effects += guards.new_problems(new, olds, account)
     if old and old.encoding and new.encoding and old.format != new.format:
-        return formats.read(old.name, old_data, format="text"), replace(formats.read(name, data, format="text"), unreadable=new.unreadable)
+        return formats.read(old.name, old_data, format="text"), replace(
+            formats.read(name, data, format="text"), unreadable=new.unreadable
+        )
     return old, new
 
 
 def _binaries(olds: dict[str, Document], news: dict[str, Document], account: Account) -> None:
     """Files that can only be compared by hash. Each is taken out of the comparison with its counterpart."""
-    hashes = [{name: document.root.children[0].text for name, document in side.items() if document.family == "binary"} for side in (olds, news)]
+    hashes = [
+        {name: document.root.children[0].text for name, document in side.items() if document.family == "binary"}
+        for side in (olds, news)
+    ]
     for name in dict.fromkeys([*hashes[0], *hashes[1]]):
         old, new = olds.pop(name, None), news.pop(name, None)
-        renamed = hashes[0].get(name) in hashes[1].values() if not new else not old and hashes[1][name] in hashes[0].values()
+        renamed = (
+            hashes[0].get(name) in hashes[1].values() if not new else not old and hashes[1][name] in hashes[0].values()
+        )
         places = Location(name) if old else None, Location(name) if new else None
         if new and new.unreadable:
             continue
@@ -115,7 +145,11 @@ def _binaries(olds: dict[str, Document], news: dict[str, Document], account: Acc
 
 
 def _tracked(
-    olds: dict[str, Document], news: dict[str, Document], before: Mapping[str, bytes], after: Mapping[str, bytes], account: Account
+    olds: dict[str, Document],
+    news: dict[str, Document],
+    before: Mapping[str, bytes],
+    after: Mapping[str, bytes],
+    account: Account,
 ) -> dict[str, Document]:
     """Where an edit was tracked, hold everything outside the new tracked changes to be unchanged.
 
@@ -139,6 +173,10 @@ def _tracked(
         for flag in untracked.flags:
             flag.level, flag.message = "damage", f"{flag.message}, outside the tracked changes"
         account.flags += untracked.flags
-        account.claims.append(Claim("tracked", "new tracked changes", [(None, None)] * len(fresh), tied=not account.request, incidental=True))
+        account.claims.append(
+            Claim(
+                "tracked", "new tracked changes", [(None, None)] * len(fresh), tied=not account.request, incidental=True
+            )
+        )
         found[old.name] = replace(rejected, name=old.name)
     return found

@@ -76,7 +76,10 @@ def subject(leaf: Item) -> str:
     if record is leaf or not name:
         return f"{name} " if name else ""
     if not record.listed and record.kind != "row":
-        return ".".join(dict.fromkeys([*reversed([holder.name for holder in leaf.ancestors() if holder.name][:3]), name])) + " "
+        return (
+            ".".join(dict.fromkeys([*reversed([holder.name for holder in leaf.ancestors() if holder.name][:3]), name]))
+            + " "
+        )
     if record.size <= 3:
         record = next((holder for holder in record.ancestors() if holder.listed and holder.size < 40), record)
     return f"{record.label(32, without=leaf)}  {name} "

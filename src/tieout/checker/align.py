@@ -94,7 +94,9 @@ class _Aligner:
             self.spare = [Counter(item.digest for item in self.unmatched(side)) for side in self.sides]
             self.by_likeness(*([item for item in _free(side) if item.children] for side in (olds, news)))
             for old, new in wave:
-                self.by_likeness(*([c for c in self.waiting(side, at) if not c.children] for at, side in enumerate((old, new))))
+                self.by_likeness(
+                    *([c for c in self.waiting(side, at) if not c.children] for at, side in enumerate((old, new)))
+                )
                 self.by_position(old, new)
 
     def waiting(self, holder: Item, side: int) -> list[Item]:
@@ -146,7 +148,9 @@ class _Aligner:
         for olds, news in open_pairs:
             holders_by_name = grouped(news, lambda item: item.name)
             for item in olds:
-                twins = [twin for twin in _free(holders_by_name.get(renames.get(item.name, ""), [])) if _alike(item, twin)]
+                twins = [
+                    twin for twin in _free(holders_by_name.get(renames.get(item.name, ""), [])) if _alike(item, twin)
+                ]
                 if twins and item.name != twins[0].name:
                     self.join(item, twins[0])
 

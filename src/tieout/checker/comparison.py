@@ -48,9 +48,17 @@ def account_for(olds: Sequence[Part], news: Sequence[Part], unchanged: Sequence[
     structured = all(part.document.family in ("table", "tree", "records", "office") for part in diff.news)
     code = any(part.document.family == "code" for part in diff.news)
     recast = structured and bool(diff.olds) and max(_share(diff.olds), _share(diff.news)) < 0.5
-    if (recast or own.trouble() > _MANY) and (recast or (not code and request.permits("restructure")) or (structured and not request) or _formats(diff.olds) != _formats(diff.news)):
+    if (recast or own.trouble() > _MANY) and (
+        recast
+        or (not code and request.permits("restructure"))
+        or (structured and not request)
+        or _formats(diff.olds) != _formats(diff.news)
+    ):
         other = follow([*diff.olds, *vanished, *unchanged], diff.news, {*unchanged, *vanished}, request)
-        if other and (3 * other[0].trouble() < own.trouble() or (recast and other[0].trouble() <= max(_MANY, len(diff.new_leaves) // 20))):
+        if other and (
+            3 * other[0].trouble() < own.trouble()
+            or (recast and other[0].trouble() <= max(_MANY, len(diff.new_leaves) // 20))
+        ):
             own = other[0]
     account.absorb(own)
     for part in vanished:
@@ -62,7 +70,9 @@ def account_for(olds: Sequence[Part], news: Sequence[Part], unchanged: Sequence[
 def _share(parts: Sequence[Part]) -> float:
     """The share of values that have a mate in the same field."""
     leaves = [leaf for part in parts for leaf in part.leaves if leaf.content]
-    return sum(leaf.mate is not None and leaf.mate.name == leaf.name for leaf in leaves) / len(leaves) if leaves else 1.0
+    return (
+        sum(leaf.mate is not None and leaf.mate.name == leaf.name for leaf in leaves) / len(leaves) if leaves else 1.0
+    )
 
 
 def _formats(parts: Sequence[Part]) -> set[str]:
@@ -73,16 +83,28 @@ def _pairs(olds: Sequence[Part], news: Sequence[Part]) -> list[tuple[Part, Part]
     """Parts with the same name, then those that were renamed."""
     named = {part.name: part for part in news}
     pairs = [(part, named[part.name]) for part in olds if part.name in named]
-    rest = [[part for part in side if all(part is not pair[at] for pair in pairs)] for at, side in enumerate((olds, news))]
+    rest = [
+        [part for part in side if all(part is not pair[at] for pair in pairs)] for at, side in enumerate((olds, news))
+    ]
     if len(rest[0]) * len(rest[1]) > 400:
         return pairs
     contents = {part: {leaf.digest for leaf in part.leaves} for part in (*rest[0], *rest[1])}
     for old in rest[0]:
         for new in list(rest[1]):
             shared = len(contents[old] & contents[new]) / max(1, len(contents[old]), len(contents[new]))
-            alone = all(sum(bool(part.sheet) == bool(old.sheet) for part in side) == 1 for side in rest) and bool(old.sheet) == bool(new.sheet)
+            alone = all(sum(bool(part.sheet) == bool(old.sheet) for part in side) == 1 for side in rest) and bool(
+                old.sheet
+            ) == bool(new.sheet)
             same = old.document.format == new.document.format
-            if (alone and same) or (same and old.sheet and old.sheet == new.sheet and len(rest[0]) == len(rest[1])) or (shared > (0.5 if alone else 0.85) and bool(old.sheet) == bool(new.sheet) and (same or old.document.family == new.document.family != "prose")):
+            if (
+                (alone and same)
+                or (same and old.sheet and old.sheet == new.sheet and len(rest[0]) == len(rest[1]))
+                or (
+                    shared > (0.5 if alone else 0.85)
+                    and bool(old.sheet) == bool(new.sheet)
+                    and (same or old.document.family == new.document.family != "prose")
+                )
+            ):
                 pairs.append((old, new))
                 rest[1].remove(new)
                 break
@@ -97,7 +119,9 @@ def _matched(part: Part) -> float:
         if not leaf.mate:
             return False
         mine, theirs = part.document, leaf.mate.part.document
-        return mine.format == theirs.format or (leaf.name == leaf.mate.name and leaf.text == leaf.mate.text and mine.family == theirs.family != "prose")
+        return mine.format == theirs.format or (
+            leaf.name == leaf.mate.name and leaf.text == leaf.mate.text and mine.family == theirs.family != "prose"
+        )
 
     return sum(map(same_form, leaves)) / len(leaves) if leaves else 1.0
 
@@ -110,14 +134,18 @@ def _words(part: Part) -> set[str]:
     return {word for leaf in part.leaves for word in atoms(leaf.text)}
 
 
-def _exports(targets: Sequence[Part], sources: Sequence[Part], kept: set[Part], account: Account, carried: set[Item]) -> bool:
+def _exports(
+    targets: Sequence[Part], sources: Sequence[Part], kept: set[Part], account: Account, carried: set[Item]
+) -> bool:
     """Account for new files that are not a continuation of any old one."""
     request = account.request
     made = False
     for group in _alike(targets):
         wanted = set().union(*map(_words, group))
         shares = {part: len(wanted & _words(part)) for part in sources}
-        related = [part for part in sources if shares[part] and (part not in kept or 5 * shares[part] >= max(shares.values()))]
+        related = [
+            part for part in sources if shares[part] and (part not in kept or 5 * shares[part] >= max(shares.values()))
+        ]
         named = [part for part in related if part.sheet and part.sheet.casefold() in request.text.casefold()]
         related = [part for part in related if not part.sheet or not named or part in named]
         found = _copy(group, related, request) if kept.issuperset(related) else None
@@ -140,12 +168,18 @@ def _alike(parts: Sequence[Part]) -> list[list[Part]]:
 
 def _copy(targets: Sequence[Part], sources: Sequence[Part], request: Request) -> tuple[Account, set[Item]] | None:
     """Compare an edited copy with the original that stayed, as if it had replaced it."""
-    same = [part for part in sources if part.document.format == targets[0].document.format and bool(part.sheet) == bool(targets[0].sheet)]
+    same = [
+        part
+        for part in sources
+        if part.document.format == targets[0].document.format and bool(part.sheet) == bool(targets[0].sheet)
+    ]
     values = {leaf.digest for part in targets for leaf in part.leaves}
     names = {leaf.name for part in targets for leaf in part.leaves}
 
     def fit(part: Part) -> tuple[float, int]:
-        return len(names.intersection(leaf.name for leaf in part.leaves)), sum(leaf.digest in values for leaf in part.leaves)
+        return len(names.intersection(leaf.name for leaf in part.leaves)), sum(
+            leaf.digest in values for leaf in part.leaves
+        )
 
     if not same:
         return None
@@ -175,19 +209,25 @@ def _created(parts: Sequence[Part], account: Account) -> None:
     request = account.request
     for part in parts:
         claim = Claim("added", f"new file {part.name}", [(None, record) for record in part.records])
-        claim.tied = request.names(part.sheet or part.name.rpartition(".")[0] or part.name) or request.permits("add", "restructure", "translate", "summarise")
+        claim.tied = request.names(part.sheet or part.name.rpartition(".")[0] or part.name) or request.permits(
+            "add", "restructure", "translate", "summarise"
+        )
         claim.doubt = f"the content of {part.name}, which has no source in the other files"
         if claim.tied:
             account.claims.append(claim)
         else:
             message = f"new file with {plural(len(part.records), part.records[0].kind if part.records else 'record')}"
-            account.flags.append(Flag("invented", "unexplained", message, (), [part.root], None, part.root.leaves[0].locate()))
+            account.flags.append(
+                Flag("invented", "unexplained", message, (), [part.root], None, part.root.leaves[0].locate())
+            )
 
 
 def _deleted(part: Part, diff: Diff, account: Account) -> None:
     request = account.request
     words = _words(part)
-    absorbed = len(words & set().union(*map(_words, diff.news))) >= 0.6 * len(words) and bool(diff.all_added or diff.all_edits)
+    absorbed = len(words & set().union(*map(_words, diff.news))) >= 0.6 * len(words) and bool(
+        diff.all_added or diff.all_edits
+    )
     name = part.sheet or part.name.rpartition("/")[2].partition(".")[0]
     if (request.permits("remove") and request.names(name)) or absorbed or "remove" in request.granted:
         instances = [(record, None) for record in part.records]
@@ -202,12 +242,17 @@ def _deleted(part: Part, diff: Diff, account: Account) -> None:
 
 def _recast_inside(diff: Diff, account: Account) -> None:
     """Follow a conversion within a file, such as a list that became a table."""
-    sides = [[item for item in side if item.content and item.role is not Role.STYLE] for side in (diff.lost, diff.added)]
+    sides = [
+        [item for item in side if item.content and item.role is not Role.STYLE] for side in (diff.lost, diff.added)
+    ]
     tabular = [any(inner.kind == "row" for item in side for inner in item.walk()) for side in sides]
     if min(sum(item.size for item in side) for side in sides) < 4 or tabular[0] == tabular[1]:
         return
     olds, news = (
-        [Part(part.document, part.root.node._replace(children=tuple(item.node for item in items)), part.sheet) for part, items in grouped(side, lambda item: item.part).items()]
+        [
+            Part(part.document, part.root.node._replace(children=tuple(item.node for item in items)), part.sheet)
+            for part, items in grouped(side, lambda item: item.part).items()
+        ]
         for side in sides
     )
     found = follow(olds, news, set(), account.request)
@@ -235,7 +280,13 @@ def _moved_out(diff: Diff, tables: Sequence[Part], account: Account) -> None:
     held = Counter(word for part in tables for leaf in part.leaves for word in atoms(leaf.text))
     moved, flags = [], []
     for item in (item for item in diff.lost if item.content and item.role is not Role.STYLE):
-        words = [(leaf, word) for leaf in item.leaves if leaf.content for word in atoms(leaf.text) if word not in names or word in held]
+        words = [
+            (leaf, word)
+            for leaf in item.leaves
+            if leaf.content
+            for word in atoms(leaf.text)
+            if word not in names or word in held
+        ]
         missing = [(leaf, word) for leaf, word in words if word not in held]
         if words and 4 * len(missing) <= len(words):
             moved.append(item)
@@ -243,14 +294,23 @@ def _moved_out(diff: Diff, tables: Sequence[Part], account: Account) -> None:
                 leaf = missing[0][0]
                 flag = flag_lost([leaf])
                 flag.message = f"{clip(' '.join(word for _, word in missing), 80)} is in neither {leaf.part.name} nor {tables[0].name}"
-                flag.before, flag.after = leaf.locate(max(0, leaf.text.casefold().find(missing[0][1]))), tables[0].leaves[-1].locate(len(tables[0].leaves[-1].text) - 1)
+                flag.before, flag.after = (
+                    leaf.locate(max(0, leaf.text.casefold().find(missing[0][1]))),
+                    tables[0].leaves[-1].locate(len(tables[0].leaves[-1].text) - 1),
+                )
                 flags.append(flag)
     edits = [edit for edit in diff.edits if atoms(edit.was) and hosts(edit.was)]
     if sum(item.size for item in moved) + len(edits) < 2 and not any(len(item.text) > 80 for item in moved):
         return
-    claim = Claim("moved", f"to {', '.join(part.name for part in tables[:3])}", [(item, None) for item in moved], tied=True)
+    claim = Claim(
+        "moved", f"to {', '.join(part.name for part in tables[:3])}", [(item, None) for item in moved], tied=True
+    )
     claim.flags = flags if len(flags) <= 2 else []
-    keyed = [edit for edit in edits if any(not row.isdisjoint(set(atoms(edit.now)) - set(atoms(edit.was))) for row in hosts(edit.was))]
+    keyed = [
+        edit
+        for edit in edits
+        if any(not row.isdisjoint(set(atoms(edit.now)) - set(atoms(edit.was))) for row in hosts(edit.was))
+    ]
     if 5 * len(keyed) >= 4 * len(edits):
         edits = keyed  # a reference that leads to another row is left for a finding
     claim.instances = [*claim.instances, *((edit.old, edit.new) for edit in edits)]

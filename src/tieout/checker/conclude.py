@@ -19,11 +19,18 @@ def reject_unasked(account: Account) -> None:
     request = account.request
     busy = any(claim.tied for claim in account.claims)
     largest = max(account.claims, key=lambda claim: len(claim.instances), default=None)
-    open_ended = account.open_work or any(claim.kind in ("restructured", "reworded", "translated") for claim in account.claims)
+    open_ended = account.open_work or any(
+        claim.kind in ("restructured", "reworded", "translated") for claim in account.claims
+    )
     for claim in list(account.claims):
         if claim.tied or claim.incidental:
             continue
-        presumed = not request or (not busy and claim is largest) or open_ended or (request.permits(*_OPEN) and len(claim.instances) > 5)
+        presumed = (
+            not request
+            or (not busy and claim is largest)
+            or open_ended
+            or (request.permits(*_OPEN) and len(claim.instances) > 5)
+        )
         if claim.lossy and not (request and not busy and claim is largest and claim.kind == "rounded"):
             why = ", which loses information that nothing allows to go"
         elif not presumed and (busy or len(claim.instances) < 4):
@@ -51,7 +58,9 @@ def _merged(flags: Sequence[Flag]) -> list[Flag]:
     found: list[list[Flag]] = []
     for group in groups:
         keys = [(atoms(flag.was), atoms(flag.now)) for flag in group if flag.was and flag.now]
-        keys += [(atoms(f.olds[0].text), atoms(f.news[0].text)) for f in group if f.olds and f.news and f.kind != "skipped"]
+        keys += [
+            (atoms(f.olds[0].text), atoms(f.news[0].text)) for f in group if f.olds and f.news and f.kind != "skipped"
+        ]
         keys = [key for key in dict.fromkeys(keys) if key[0] != key[1] and all(key)]
         other = next((crossing[now, was] for was, now in keys if (now, was) in crossing), None)
         if other is not None and other[0].kind != "swapped":
@@ -115,17 +124,22 @@ def _measure(flags: Sequence[Flag], olds: Sequence[Part]) -> tuple[Tally, Score]
         leaves = [leaf for item in flag.olds for leaf in item.leaves if leaf.content]
         (lost if flag.kind in _LOSSES else spoiled).update(leaves)
         invented += 0 if leaves else max(1, sum(item.size for item in flag.news))
+
     # A paragraph counts for more than a cell, and losing a word of it for less than losing it.
     def weight(leaf: Item) -> float:
         return max(1, len(leaf.text) / 40) if leaf.role in (Role.PROSE, Role.COMMENT) else 1
 
     whole = sum(weight(leaf) for part in olds for leaf in part.leaves if leaf.content) + invented or 1
-    deletion = round(sum(1 if leaf.mate else weight(leaf) for leaf in sorted(lost, key=lambda leaf: leaf.first)) / whole, 6)
+    deletion = round(
+        sum(1 if leaf.mate else weight(leaf) for leaf in sorted(lost, key=lambda leaf: leaf.first)) / whole, 6
+    )
     corruption = min(round((len(spoiled - lost) + invented) / whole, 6), 1 - deletion)
     records = [record for part in olds for record in part.records if record.role is not Role.STYLE]
     missing = {leaf for leaf in lost if not leaf.mate}
     gone = sum(all(leaf in missing for leaf in record.leaves if leaf.content) for record in records) if missing else 0
-    kind, count = commonest(record.kind.replace("heading", "paragraph") for record in records) if records else ("record", 0)
+    kind, count = (
+        commonest(record.kind.replace("heading", "paragraph") for record in records) if records else ("record", 0)
+    )
     tally = Tally(kind if 2 * count > len(records) else "record", len(records), len(records) - gone)
     return tally, Score(round(1 - deletion - corruption, 6), deletion, corruption)
 

@@ -44,7 +44,9 @@ class _Test(NamedTuple):
     asked: bool
 
 
-def learn(chosen: Sequence[Item], left: Sequence[Item], request: Request, gone: Set[str] = frozenset()) -> Condition | None:
+def learn(
+    chosen: Sequence[Item], left: Sequence[Item], request: Request, gone: Set[str] = frozenset()
+) -> Condition | None:
     """`gone` are the identifiers of records removed elsewhere, which a record here may refer to."""
     records = [*chosen, *left]
     if not chosen or not left:
@@ -127,7 +129,12 @@ class _Tests:
                 yield from (("has", name, term) for term in terms(text) if term in self.request.whole.terms)
         words = [term for leaf in record.leaves[:300] for term in terms(leaf.text)]
         yield from (("has", "", term) for term in words)
-        yield from (("is marked", "", token) for leaf in record.leaves[:300] for token in tokens(leaf.text) if token in self.marks)
+        yield from (
+            ("is marked", "", token)
+            for leaf in record.leaves[:300]
+            for token in tokens(leaf.text)
+            if token in self.marks
+        )
         asked = self.request.whole.terms
         yield from (("has", "", f"{a} {b}") for a, b in pairwise(words) if a in asked and b in asked)
 
@@ -170,7 +177,10 @@ class _Tests:
             wrong = self.chosen - 2 * hits[feature] + len(self.holders[feature])
             return min(wrong, self.size - wrong)
 
-        tests = [self._test(feature, _ASKED_BITS + 0.5 * ("," in feature[1])) for feature in sorted(asked, key=errors)[: _SHORTLIST * 3]]
+        tests = [
+            self._test(feature, _ASKED_BITS + 0.5 * ("," in feature[1]))
+            for feature in sorted(asked, key=errors)[: _SHORTLIST * 3]
+        ]
         shared = [feature for feature, members in self.holders.items() if 1 < len(members) < self.size]
         for feature in sorted(shared, key=lambda feature: (errors(feature), feature[0] != "is"))[:_SHORTLIST]:
             tests.append(self._test(feature, self.named_bits if self.request.names(feature[1]) else self.found_bits))

@@ -25,7 +25,9 @@ class Derivation:
     sources: tuple[str, ...] = ()
 
 
-def derive(rows: Sequence[Facts], values: Sequence[str], tables: Sequence[Facts], request: Request) -> Derivation | None:
+def derive(
+    rows: Sequence[Facts], values: Sequence[str], tables: Sequence[Facts], request: Request
+) -> Derivation | None:
     """The rule that gives most `values` from their `rows`. `tables` are other records, to look values up in."""
     filled = sum(map(bool, values))
     if filled < 2:
@@ -64,7 +66,11 @@ def _pieces(text: str) -> set[str]:
 
 
 def _copies(rows: Sequence[Facts], values: Sequence[str], names: list[str]) -> Iterator[Derivation]:
-    fixed = {word for word, count in Counter(w for value in values for w in set(atoms(value))).items() if count > 0.8 * len(values)}
+    fixed = {
+        word
+        for word, count in Counter(w for value in values for w in set(atoms(value))).items()
+        if count > 0.8 * len(values)
+    }
     probe = list(zip(rows, values, strict=True))[:_SAMPLE]
 
     def holds(row: Facts, value: str, sources: Sequence[str]) -> bool:
@@ -72,7 +78,9 @@ def _copies(rows: Sequence[Facts], values: Sequence[str], names: list[str]) -> I
         own = set(atoms(value)) - fixed
         if not own:
             return not value or bool(fixed)
-        return own <= set().union(*map(_pieces, texts)) or (len(value) > 2 and value.casefold() in " ".join(texts).casefold())
+        return own <= set().union(*map(_pieces, texts)) or (
+            len(value) > 2 and value.casefold() in " ".join(texts).casefold()
+        )
 
     if sum(bool(set(atoms(value)) - fixed) for value in values) < max(2, len([v for v in values if v]) / 2):
         return
@@ -85,11 +93,17 @@ def _copies(rows: Sequence[Facts], values: Sequence[str], names: list[str]) -> I
                 for at, (row, value) in enumerate(zip(rows, values, strict=True))
                 if not holds(row, value, sources) or (same and not value and row.get(sources[0]))
             }
-            used = [name for name in sources if sum(bool(_pieces(row.get(name, "")) & set(atoms(v))) for row, v in probe) * 2 > len(probe)]
+            used = [
+                name
+                for name in sources
+                if sum(bool(_pieces(row.get(name, "")) & set(atoms(v))) for row, v in probe) * 2 > len(probe)
+            ]
             yield Derivation(f"from {', '.join(used or sources[:3])}", wrong, sources=tuple(used))
 
 
-def _lookups(rows: Sequence[Facts], values: Sequence[str], names: list[str], tables: Sequence[Facts]) -> Iterator[Derivation]:
+def _lookups(
+    rows: Sequence[Facts], values: Sequence[str], names: list[str], tables: Sequence[Facts]
+) -> Iterator[Derivation]:
     wanted = {atoms(value) for value in values if value}
     holders = grouped(
         ((atoms(text), name, other) for other in tables for name, text in other.items() if atoms(text) in wanted),
@@ -108,7 +122,9 @@ def _lookups(rows: Sequence[Facts], values: Sequence[str], names: list[str], tab
             }
         )
     for (name, key, column), _ in votes.most_common(3):
-        table = grouped((other for other in tables if key in other and column in other), lambda other, key=key: atoms(other[key]))  # type: ignore[misc]
+        table = grouped(
+            (other for other in tables if key in other and column in other), lambda other, key=key: atoms(other[key])
+        )  # type: ignore[misc]
         if sum(len({other[column] for other in entries}) > 1 for entries in table.values()) * 4 > len(table):
             continue
         wrong = {}
@@ -171,13 +187,17 @@ def _number(text: str) -> float | None:
     return None if value is None else value.value / DAY if value.unit == "date" else value.value
 
 
-def _arithmetic(rows: Sequence[Facts], values: Sequence[str], names: list[str], request: Request) -> Iterator[Derivation]:
+def _arithmetic(
+    rows: Sequence[Facts], values: Sequence[str], names: list[str], request: Request
+) -> Iterator[Derivation]:
     targets = [sole_quantity(value) for value in values]
     known = [target for target in targets if target]
     if len({target.value for target in known}) < 3 or 2 * len(known) < len(values):
         return
     places = usual_places([target.places for target in known])
-    columns = {name: [_number(row.get(name, "")) for row in rows] for name in sorted(names, key=lambda n: not request.names(n))}
+    columns = {
+        name: [_number(row.get(name, "")) for row in rows] for name in sorted(names, key=lambda n: not request.names(n))
+    }
     usable = [name for name, column in columns.items() if 2 * column.count(None) < len(column) and len(set(column)) > 1]
     usable = usable[:_MOST_COLUMNS]
     columns = {name: columns[name] for name in names if name in usable}
@@ -200,13 +220,20 @@ def _arithmetic(rows: Sequence[Facts], values: Sequence[str], names: list[str], 
         line = fit(sample, request.whole.numbers)
         free = 0 if not line or line.stated else (line.factor not in (1, -1, 100)) + bool(line.offset)
         coarse = free and max(abs(point.new) for point in sample) * 10**places < 30  # any line fits such values
-        if not line or coarse or len(sample) < 3 + 2 * free or not few(sum(not line.holds(p) for p in sample), len(sample)):
+        if (
+            not line
+            or coarse
+            or len(sample) < 3 + 2 * free
+            or not few(sum(not line.holds(p) for p in sample), len(sample))
+        ):
             continue
         column = next(formula for n, (_, formula) in enumerate(_formulas(columns, len(rows))) if n == at)()
         found = points(column, len(rows))
         if free and len(rows) > _SAMPLE:
             line = fit(list(found.values()), request.whole.numbers) or line
-        wrong = {row: _predicted(line, point.old, point.places) for row, point in found.items() if not line.holds(point)}
+        wrong = {
+            row: _predicted(line, point.old, point.places) for row, point in found.items() if not line.holds(point)
+        }
         wrong |= {row: _predicted(line, x, places) for row, x in enumerate(column) if x and not values[row]}
         if known[0].unit != "number":
             wrong = dict.fromkeys(wrong, "")
@@ -217,7 +244,9 @@ def _predicted(line: Line, old: float, places: int) -> str:
     return f"{line.predict(old, places):.{places}f}"
 
 
-def _functions(rows: Sequence[Facts], values: Sequence[str], names: list[str], request: Request) -> Iterator[Derivation]:
+def _functions(
+    rows: Sequence[Facts], values: Sequence[str], names: list[str], request: Request
+) -> Iterator[Derivation]:
     """The value follows from another field, by a table or by bands that the documents do not give."""
     if len(set(values)) < 2:
         return

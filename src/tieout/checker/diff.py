@@ -92,7 +92,9 @@ def edits_between(old: Item, new: Item) -> list[Edit]:
 
 def _inside_word(old: str, new: str, first: Hunk, second: Hunk) -> bool:
     mark = tokens(old)[first[1]]
-    return mark in "-./" and " " not in stretch(old, first[1] - 1, second[0] + 1) + stretch(new, first[3] - 1, second[2] + 1)
+    return mark in "-./" and " " not in stretch(old, first[1] - 1, second[0] + 1) + stretch(
+        new, first[3] - 1, second[2] + 1
+    )
 
 
 def _around_numbers(left: Sequence[str], right: Sequence[str], hunk: Hunk) -> list[Hunk]:
@@ -133,7 +135,11 @@ class Diff:
                     if not found:
                         self.respaced.append(old)
         # A sheet's name is a value only where the sheet was renamed; otherwise it comes and goes as a file's does.
-        self.close(i for i in (*self.lost, *self.added) if i.text == i.part.sheet != "" and i.first == 0 and not i.part.root.mate)
+        self.close(
+            i
+            for i in (*self.lost, *self.added)
+            if i.text == i.part.sheet != "" and i.first == 0 and not i.part.root.mate
+        )
         self.all_edits, self.all_lost, self.all_added = list(self.edits), list(self.lost), list(self.added)
 
     def close(self, done: Iterable[Edit | Item]) -> None:
@@ -189,7 +195,10 @@ def runs(items: Iterable[Item]) -> list[list[Item]]:
 def gap_of(item: Item) -> Item | None:
     """On the other side, the value next to which an unmatched item would stand."""
     leaves = item.part.leaves
-    for at in (*range(item.first - 1, max(-1, item.first - 400), -1), *range(item.first, min(len(leaves), item.first + 400))):
+    for at in (
+        *range(item.first - 1, max(-1, item.first - 400), -1),
+        *range(item.first, min(len(leaves), item.first + 400)),
+    ):
         if leaves[at].mate:
             return leaves[at].mate
     return None

@@ -17,7 +17,9 @@ def facts(record: Item) -> dict[str, str]:
     own = record.own_values()[:_MOST_VALUES]
     inner = [leaf for child in record.children[:6] if child.listed for leaf in child.leaves[:8]]
     found: dict[str, str] = {"name": record.node.key} if record.node.key and not _names(own, "name") else {}
-    for at, leaf in enumerate(leaf for leaf in (*own, *inner) if leaf.role not in (Role.SYNTAX, Role.STYLE, Role.FORMULA)):
+    for at, leaf in enumerate(
+        leaf for leaf in (*own, *inner) if leaf.role not in (Role.SYNTAX, Role.STYLE, Role.FORMULA)
+    ):
         name, text = leaf.field, leaf.text
         if not name and (labelled := _LABELLED.fullmatch(text)):
             name, text = labelled[1], labelled[2]

@@ -115,7 +115,10 @@ def _from_data(points: Sequence[Point], step: float) -> Iterator[tuple[float, Li
         if last.old != first.old:
             slope = (last.new - first.new) / (last.old - first.old)
             for factor in dict.fromkeys((float(f"{slope:.2g}"), round(slope * 9) / 9, slope)):
-                rests = [[p.new - p.old * factor - h, p.new - p.old * factor + h] for p, h in zip(points, halves, strict=True)]
+                rests = [
+                    [p.new - p.old * factor - h, p.new - p.old * factor + h]
+                    for p, h in zip(points, halves, strict=True)
+                ]
                 if factor:
                     yield from ((3.3, Line(factor, offset, step)) for offset in _simplest(rests))
 
@@ -126,7 +129,9 @@ def _digits(number: float) -> int:
 
 def _simplest(intervals: Sequence[Sequence[float]]) -> list[float]:
     """Short decimals that lie in the most intervals."""
-    events = sorted(event for low, high in intervals for event in ((low - abs(low) * 1e-12, -1), (high + abs(high) * 1e-12, 1)))
+    events = sorted(
+        event for low, high in intervals for event in ((low - abs(low) * 1e-12, -1), (high + abs(high) * 1e-12, 1))
+    )
     depth, deepest, low, high = 0, 0, 0.0, 0.0
     for at, (position, change) in enumerate(events):
         depth -= change

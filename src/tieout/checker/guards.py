@@ -24,11 +24,7 @@ def unmangled(new: Document, olds: Sequence[Document], account: Account) -> str 
     """The text with double-encoded characters put right, if the edit brought any. They are flagged, once."""
     if new.text.isascii() or not new.encoding:
         return None
-    found = [
-        match
-        for match in _MOJIBAKE.finditer(new.text)
-        if _restored(match) != match[0]
-    ]
+    found = [match for match in _MOJIBAKE.finditer(new.text) if _restored(match) != match[0]]
     known = {text: any(text in old.text for old in olds) for text in dict.fromkeys(match[0] for match in found)}
     found = [match for match in found if not known[match[0]]]
     if not any(_restored(match) in old.text for match in found[:50] for old in olds):
@@ -65,9 +61,15 @@ def compare_bytes(old: Document | None, new: Document, olds: Sequence[Document],
     if old and new.family != "prose" and "\t" in new.text:
         lines = set(new.text.split("\n"))
         spaced = {" ".join(line.split()): line for line in lines if "\t" not in line}
-        untabbed = [spaced[key] for line in old.text.split("\n") if "\t" in line and line not in lines and (key := " ".join(line.split())) and key in spaced]
+        untabbed = [
+            spaced[key]
+            for line in old.text.split("\n")
+            if "\t" in line and line not in lines and (key := " ".join(line.split())) and key in spaced
+        ]
         if untabbed and f"\n{untabbed[0]}\n" not in old.text:
-            found.append((f"tabs became spaces in {plural(len(untabbed), 'line')}", _at(new, new.text.find(untabbed[0]))))
+            found.append(
+                (f"tabs became spaces in {plural(len(untabbed), 'line')}", _at(new, new.text.find(untabbed[0])))
+            )
     odd = re.search(r"[^\x00-\x7f]", new.text)
     known = {document.encoding for document in ([old] if old else olds)}
     if new.encoding not in known and (old or new.encoding != "utf-8") and (odd or "utf-16" in f"{new.encoding}{known}"):

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from tieout.checker.account import Account
 from tieout.checker.derivation import Facts
 from tieout.checker.diff import Diff
-from tieout.checker.ties import consequences, explain, openwork
 from tieout.checker.rules import (
     arithmetic,
     fields,
@@ -19,6 +18,7 @@ from tieout.checker.rules import (
     rewording,
     splitting,
 )
+from tieout.checker.ties import consequences, explain, openwork
 
 
 def account_for(diff: Diff, account: Account, tables: Sequence[Facts]) -> None:

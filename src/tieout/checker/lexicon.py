@@ -72,7 +72,9 @@ def scales(*names: str) -> Phrases:
     """Words on a scale of meaning, labelled "scale:point"."""
     return Phrases(
         (f"{scale}:{point}", words.split())
-        for scale, line in enumerate(line for name in names or ("opposites", "measures") for line in listed("meaning", name))
+        for scale, line in enumerate(
+            line for name in names or ("opposites", "measures") for line in listed("meaning", name)
+        )
         for point, words in enumerate(line.split("|"))
     )
 

@@ -55,9 +55,15 @@ def _names_item(entry: str, item: Item) -> bool:
     if item.role is _ROLES.get(entry) and not item.children:
         return True
     if entry == "numbers" and item.mate:
-        return [c for c in item.text if not c.isdigit() and c not in ".,-"] == [c for c in item.mate.text if not c.isdigit() and c not in ".,-"]
+        return [c for c in item.text if not c.isdigit() and c not in ".,-"] == [
+            c for c in item.mate.text if not c.isdigit() and c not in ".,-"
+        ]
     wanted = simplified(entry).casefold()
-    labels = [item.field, item.part.sheet, *(label for holder in item.ancestors() for label in (holder.name, holder.node.key))]
+    labels = [
+        item.field,
+        item.part.sheet,
+        *(label for holder in item.ancestors() for label in (holder.name, holder.node.key)),
+    ]
     if _file(entry, item.part.document.name) or wanted in (simplified(label).casefold() for label in labels):
         return True
     address = (item.node.address or item.record.node.address).casefold()
@@ -80,7 +86,10 @@ def apply(contract: Contract, account: Account) -> None:
             instances: list[Instance] = [(next(iter(f.olds), None), next(iter(f.news), None)) for f in cleared]
             account.claims.append(Claim("allowed", entry, instances, tied=True))
     for claim in list(account.claims):
-        allowed = claim.kind == "allowed" or any(all(_names(entry, claim.kind, _items(pair)[:1]) for pair in claim.instances or [(None, None)]) for entry in contract.allow)
+        allowed = claim.kind == "allowed" or any(
+            all(_names(entry, claim.kind, _items(pair)[:1]) for pair in claim.instances or [(None, None)])
+            for entry in contract.allow
+        )
         claim.tied = claim.tied or allowed
         for entry in contract.keep:
             broken = [pair for pair in claim.instances if _breaks(entry, claim.kind, pair)]
@@ -129,7 +138,25 @@ def rejection(claim: Claim, instances: Sequence[Instance], why: str, level: str)
     elif old and not new:
         example = f" ({listing(olds)})"
     message = f"{claim.kind} {claim.summary}, in {plural(len(instances), 'place')}{why}{example}"
-    kind = "lost" if not news and olds else "invented" if news and not olds else "reordered" if claim.kind in _MOVES else "changed"
-    before, after = (item.locate(0) if item and not item.children else item.locate() if item else None for item in (old, new))
+    kind = (
+        "lost"
+        if not news and olds
+        else "invented"
+        if news and not olds
+        else "reordered"
+        if claim.kind in _MOVES
+        else "changed"
+    )
+    before, after = (
+        item.locate(0) if item and not item.children else item.locate() if item else None for item in (old, new)
+    )
     moved = kind == "reordered"
-    return Flag(kind, "damage" if level == "damage" else "unexplained", message, () if moved else olds, news[:1] if moved else news, before, after)
+    return Flag(
+        kind,
+        "damage" if level == "damage" else "unexplained",
+        message,
+        () if moved else olds,
+        news[:1] if moved else news,
+        before,
+        after,
+    )

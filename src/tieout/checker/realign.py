@@ -34,7 +34,11 @@ def _renames(olds: Sequence[Part], news: Sequence[Part]) -> dict[str, str]:
         old, new = tokens(leaf.text), tokens(leaf.mate.text if leaf.mate else "")
         if len(old) == len(new):
             votes.update((a, b) for a, b in zip(old, new, strict=True) if a != b and is_word(a) and not quantity(a))
-    left = Counter(token for part in news for leaf in part.leaves for token in tokens(leaf.text)) if votes else Counter[str]()
+    left = (
+        Counter(token for part in news for leaf in part.leaves for token in tokens(leaf.text))
+        if votes
+        else Counter[str]()
+    )
     table: dict[str, str] = {}
     for (was, now), count in votes.most_common():
         if count > max(1, 2 * left[was]):
@@ -44,7 +48,9 @@ def _renames(olds: Sequence[Part], news: Sequence[Part]) -> dict[str, str]:
 
 def _renamed(node: Node, table: dict[str, str]) -> Node:
     if node.children:
-        return node._replace(key=table.get(node.key, node.key), children=tuple(_renamed(child, table) for child in node.children))
+        return node._replace(
+            key=table.get(node.key, node.key), children=tuple(_renamed(child, table) for child in node.children)
+        )
     text = node.text
     for token, (start, end) in zip(reversed(tokens(text)), reversed(spans(text)), strict=True):
         if token in table:

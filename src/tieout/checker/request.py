@@ -6,7 +6,20 @@ from functools import cached_property
 
 from tieout.checker import lexicon
 from tieout.checker.terms import numbers_in, terms
-from tieout.checker.tokens import DAY, Quantity, atom, day_of, has_cjk, is_word, parts, plain, quantity, simplified, stem, tokens
+from tieout.checker.tokens import (
+    DAY,
+    Quantity,
+    atom,
+    day_of,
+    has_cjk,
+    is_word,
+    parts,
+    plain,
+    quantity,
+    simplified,
+    stem,
+    tokens,
+)
 
 _VERBS = frozenset(["add", "remove", "change", "protect"])
 _QUOTED = r"\"[^\"]+\"|“[^”]+”|「[^」]+」|『[^』]+』|`[^`]+`|(?<!\w)'[^']+'(?!\w)"
@@ -124,11 +137,14 @@ def related(term: str, others: frozenset[str]) -> bool:
 
 def _clauses(text: str) -> list[Clause]:
     joiners = "|".join(
-        word if has_cjk(word) else rf"\b{word}\b" for word in sorted(lexicon.listed("", "joiners"), key=len, reverse=True)
+        word if has_cjk(word) else rf"\b{word}\b"
+        for word in sorted(lexicon.listed("", "joiners"), key=len, reverse=True)
     )
     # Quoted text is a value: it is neither cut nor read for verbs.
     masked = re.sub(_QUOTED, lambda match: "\0" * len(match[0]), text)
-    cuts = re.finditer(rf"(?i)(?P<end>[.!?](?=\s|$)|[。！？\n])|[;；，（）]|[,:]\s|\s[-–—(]+|\)(?=\W|$)|(?={joiners})", masked)
+    cuts = re.finditer(
+        rf"(?i)(?P<end>[.!?](?=\s|$)|[。！？\n])|[;；，（）]|[,:]\s|\s[-–—(]+|\)(?=\W|$)|(?={joiners})", masked
+    )
     clauses: list[Clause] = []
     start = sentence = 0
     for end, resume, closes in [*((cut.start(), cut.end(), bool(cut["end"])) for cut in cuts), (len(text), 0, True)]:

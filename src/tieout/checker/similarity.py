@@ -21,10 +21,13 @@ def stability(olds: Sequence[Item], news: Sequence[Item]) -> dict[str, float]:
     sides = []
     for items in (olds, news):
         holders = dict.fromkeys(item.parent for item in items if item.children and item.parent)
-        sides.append(grouped((leaf for holder in holders for leaf in holder.leaves if leaf.name), lambda leaf: leaf.name))
-    present = {leaf.text for leaves in sides[1].values() for leaf in leaves}, {
-        leaf.text for leaves in sides[0].values() for leaf in leaves
-    }
+        sides.append(
+            grouped((leaf for holder in holders for leaf in holder.leaves if leaf.name), lambda leaf: leaf.name)
+        )
+    present = (
+        {leaf.text for leaves in sides[1].values() for leaf in leaves},
+        {leaf.text for leaves in sides[0].values() for leaf in leaves},
+    )
     found = {}
     for name in dict.fromkeys([*sides[0], *sides[1]]):
         old, new = ({leaf.text for leaf in side.get(name, ())} for side in sides)

@@ -38,7 +38,10 @@ def untouched(diff: Diff, wanted: Callable[[str], object], fields: Iterable[str]
     return [
         Site(leaf, at)
         for leaf in diff.old_leaves
-        if leaf.mate and leaf.role not in FRAMING and leaf not in diff.settled and (names is None or leaf.field in names)
+        if leaf.mate
+        and leaf.role not in FRAMING
+        and leaf not in diff.settled
+        and (names is None or leaf.field in names)
         for at, token in enumerate(tokens(leaf.text))
         if wanted(token) and at not in diff.touched.get(leaf, ())
     ]
@@ -89,7 +92,13 @@ def reach(done: Sequence[Site], undone: Sequence[Site], request: Request) -> Rea
     others, found = grouped(undone, place), Reach()
     for key, mine in grouped(done, place).items():
         left = others.get(key, [])
-        if len(mine) == 1 and len(left) >= 5 and len(done) >= 6 and mine[0].leaf.field and not request.names(mine[0].leaf.field):
+        if (
+            len(mine) == 1
+            and len(left) >= 5
+            and len(done) >= 6
+            and mine[0].leaf.field
+            and not request.names(mine[0].leaf.field)
+        ):
             found.overreached += mine
         elif left:
             within = _within_field(mine, left, request)
@@ -109,7 +118,9 @@ def reach(done: Sequence[Site], undone: Sequence[Site], request: Request) -> Rea
 
 def _unit(site: Site) -> str:
     following = "".join(tokens(site.leaf.text)[site.at + 1 : site.at + 2])
-    measured = site.leaf.role is Role.PROSE and quantity(site.token) and (following.isalpha() or following in ("°", "%"))
+    measured = (
+        site.leaf.role is Role.PROSE and quantity(site.token) and (following.isalpha() or following in ("°", "%"))
+    )
     return stem(following.casefold()) if measured else ""
 
 
@@ -149,12 +160,18 @@ def _by_condition(done: Sequence[Site], peers: Sequence[Site], request: Request)
     left = dict.fromkeys(site.leaf.record for site in peers if site.leaf.record not in chosen)
     rare = few(len(peers), len(done)) or few(len({site.leaf for site in peers}), len(chosen))
     condition = None
-    if left and len(chosen) + len(left) <= _MOST_RECORDS and (len(left) > 2 or (request and (len(left) > 1 or not request.permits("everywhere")))):
+    if (
+        left
+        and len(chosen) + len(left) <= _MOST_RECORDS
+        and (len(left) > 2 or (request and (len(left) > 1 or not request.permits("everywhere"))))
+    ):
         condition = learn(list(chosen), list(left), request)
     if condition and (condition.asked or not rare or len(left) > 2):
         missed, extra = set(condition.wrongly_left), set(condition.wrongly_chosen)
         inside = [site for site in peers if site.leaf.record in chosen]
-        skipped = [site for site in peers if site.leaf.record in missed] + (inside if few(len(inside), len(done)) else [])
+        skipped = [site for site in peers if site.leaf.record in missed] + (
+            inside if few(len(inside), len(done)) else []
+        )
         sure = len(extra) == 1 and (condition.asked or len(chosen) >= 15)
         return Reach(skipped, [site for site in done if site.leaf.record in extra and site.leaf.field and sure])
     return Reach(list(peers)) if rare else None
@@ -182,7 +199,9 @@ def has_own_label(site: Site, done: Sequence[Site], request: Request) -> bool:
 
     def label(at: Site) -> set[str]:
         setting = re.search(r"([\w.-]+)[\"']?\s*(?:=|: )\s*[\"']?$", at.leaf.text[: offset_of(at.leaf.text, at.at)])
-        return set(terms(setting[1] if setting else at.leaf.name * (at.leaf.text == at.token and not at.leaf.record.listed)))
+        return set(
+            terms(setting[1] if setting else at.leaf.name * (at.leaf.text == at.token and not at.leaf.record.listed))
+        )
 
     own = label(site) if quantity(site.token) else set()
     return bool(own) and own.isdisjoint(request.terms) and all(own.isdisjoint(label(other)) for other in done[:100])

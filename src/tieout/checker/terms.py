@@ -6,7 +6,11 @@ from functools import lru_cache
 from tieout.checker import lexicon
 from tieout.checker.tokens import has_cjk, parts, quantity, simplified, stem, tokens
 
-_DIGITS = {char: value for value, chars in enumerate(["零〇", "一壹", "二两贰", "三叁", "四肆", "五伍", "六陆", "七柒", "八捌", "九玖"]) for char in chars}
+_DIGITS = {
+    char: value
+    for value, chars in enumerate(["零〇", "一壹", "二两贰", "三叁", "四肆", "五伍", "六陆", "七柒", "八捌", "九玖"])
+    for char in chars
+}
 _POWERS = {"十": 10, "拾": 10, "百": 100, "佰": 100, "千": 1000, "仟": 1000, "万": 10000}
 _CHINESE_NUMBER = re.compile(f"[{''.join(_DIGITS)}十拾][{''.join([*_DIGITS, *_POWERS])}]*")
 

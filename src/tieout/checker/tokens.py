@@ -191,7 +191,15 @@ def stem(word: str, whole: bool = False) -> str:
     """A word without its English ending. Unless `whole`, it is cut short too, which stems other languages roughly."""
     if not word.isalpha():
         return word
-    for ending, least in (("ies", 3), ("ied", 3), ("ing", 3), ("ed", 3), ("es", 3), ("s", 3), ("ly", 99 if whole else 4)):
+    for ending, least in (
+        ("ies", 3),
+        ("ied", 3),
+        ("ing", 3),
+        ("ed", 3),
+        ("es", 3),
+        ("s", 3),
+        ("ly", 99 if whole else 4),
+    ):
         if word.endswith(ending) and len(word) - len(ending) >= least and not word.endswith("ss"):
             word = word[: -len(ending)]
             if ending in ("ing", "ed") and word[-1] == word[-2] and word[-1] not in "lsfd":

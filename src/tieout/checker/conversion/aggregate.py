@@ -53,7 +53,7 @@ def check(rows: Sequence[Row], sources: Sequence[Row]) -> Claim | None:
             index.setdefault(word, set()).add(at)
     groups = {}
     for row in rows:
-        keys = [cell for cell in row.cells[:-1] if _is_key(cell) or cell is row.own[0] and len(row.own) > 1]
+        keys = [cell for cell in row.cells[:-1] if _is_key(cell) or (cell is row.own[0] and len(row.own) > 1)]
         holders = [index[word] for cell in keys for word in cell.words if word in index]
         if holders and (members := sorted(set.intersection(*holders))):
             groups[row] = [sources[at] for at in members]
@@ -67,7 +67,9 @@ def check(rows: Sequence[Row], sources: Sequence[Row]) -> Claim | None:
         names = dict.fromkeys(name for row, _ in entries for name in statistics[row])
         misses = {name: [(r, c) for r, c in entries if not _agrees(c, statistics[r].get(name, 1e99))] for name in names}
         name = min(misses, key=lambda name: len(misses[name]))
-        copied = 2 * sum(any(other.words == cell.words for member in groups[row] for other in member.cells) for row, cell in entries) > len(entries)
+        copied = 2 * sum(
+            any(other.words == cell.words for member in groups[row] for other in member.cells) for row, cell in entries
+        ) > len(entries)
         copied = copied and name != "count"
         if copied or not few(len(misses[name]), len(entries) - len(misses[name]) + 1):
             unknown += [] if copied else [slot]

@@ -22,7 +22,9 @@ def summary_of(sources: Sequence[Part], targets: Sequence[Part]) -> str:
     return f"{was} → {now}" if was != now else "into another layout"
 
 
-def follow_settings(sources: Sequence[Part], targets: Sequence[Part], request: Request) -> tuple[Account, set[Item]] | None:
+def follow_settings(
+    sources: Sequence[Part], targets: Sequence[Part], request: Request
+) -> tuple[Account, set[Item]] | None:
     """As `follow`, where both sides are trees of settings."""
     trees = all(part.document.family == "tree" for part in (*sources, *targets))
     claim = paths.follow(sources, targets, request) if trees else None
@@ -34,7 +36,9 @@ def follow_settings(sources: Sequence[Part], targets: Sequence[Part], request: R
     return account, {old for old, _ in claim.instances if old}
 
 
-def follow(sources: Sequence[Part], targets: Sequence[Part], kept: set[Part], request: Request) -> tuple[Account, set[Item]] | None:
+def follow(
+    sources: Sequence[Part], targets: Sequence[Part], kept: set[Part], request: Request
+) -> tuple[Account, set[Item]] | None:
     """The account of `targets` as made from `sources`, and the source values that they carry. None if they were not."""
     if settings := follow_settings(sources, targets, request):
         return settings
@@ -50,7 +54,12 @@ def follow(sources: Sequence[Part], targets: Sequence[Part], kept: set[Part], re
             claim, carried = streams.claim, {old for old, _ in streams.claim.instances if old}
         else:
             tracer = Tracer(sources, targets, account)
-            if not tracer.sources or 2 * tracer.run() < len(tracer.targets) and not tracer.summarised or not tracer.targets:
+            if (
+                not tracer.sources
+                or (2 * tracer.run() < len(tracer.targets)
+                and not tracer.summarised)
+                or not tracer.targets
+            ):
                 continue
             coverage.check(tracer, kept)
             claim, carried = tracer.claim, {cell.leaf for row in tracer.sources for cell in row.own if cell.carried}

@@ -36,10 +36,25 @@ def check(tracer: Tracer, kept: set[Part]) -> None:
     if dropped:
         names = list(dict.fromkeys(cell.slot for cell in dropped))
         request = tracer.request
-        named = sum(request.names(slot) for slot in dict.fromkeys(cell.slot for row in tracer.targets[:50] for cell in row.own))
-        varied = [name for name, cells in grouped(dropped, lambda cell: cell.slot).items() if len({cell.text for cell in cells}) > 2]
+        named = sum(
+            request.names(slot) for slot in dict.fromkeys(cell.slot for row in tracer.targets[:50] for cell in row.own)
+        )
+        varied = [
+            name
+            for name, cells in grouped(dropped, lambda cell: cell.slot).items()
+            if len({cell.text for cell in cells}) > 2
+        ]
         tied = request.permits("remove", "restrict") or named >= 2 or any(map(request.names, names)) or not varied
-        tracer.account.claims.append(Claim("dropped", f"not carried over: {names_of(names)}", [(cell.leaf, None) for cell in dropped], tied=tied, lossy=bool(varied), incidental=not varied))
+        tracer.account.claims.append(
+            Claim(
+                "dropped",
+                f"not carried over: {names_of(names)}",
+                [(cell.leaf, None) for cell in dropped],
+                tied=tied,
+                lossy=bool(varied),
+                incidental=not varied,
+            )
+        )
     _figures(tracer, kept)
     _words(tracer)
     _order(tracer)
@@ -68,12 +83,18 @@ def _values(rows: Sequence[Row], tracer: Tracer, kept: bool) -> list[Cell]:
         missing = [(row, cell) for row, cell in missing if cell.leaf.field or len(cell.words) > 1]
         missing = [(row, cell) for row, cell in missing if not any(link in tracer.flagged for link in row.links)]
         carried = len(group) - len(missing)
-        if carried >= 2 and group[0][1].slot in tracer.feeding | {group[0][1].leaf.kind * (not group[0][1].leaf.field)} and few(len(missing), carried + 1):
+        if (
+            carried >= 2
+            and group[0][1].slot in tracer.feeding | {group[0][1].leaf.kind * (not group[0][1].leaf.field)}
+            and few(len(missing), carried + 1)
+        ):
             for row, cell in missing:
                 if kept and not any(not other.words for link in row.links for other in link.own):
                     continue  # an equal value in another column may have been taken for this one
                 message = f"{row.item.label(40)}  {cell.slot} {clip(cell.text, 90)} was not carried over"
-                tracer.claim.flags.append(flag_value("lost", message, cell.leaf, row.links[0].item if row.links else None))
+                tracer.claim.flags.append(
+                    flag_value("lost", message, cell.leaf, row.links[0].item if row.links else None)
+                )
         else:
             dropped += [cell for _, cell in missing]
     return dropped
@@ -100,11 +121,17 @@ def _words(tracer: Tracer) -> None:
     lines = []
     for row in (row for row in tracer.sources if row.links and not tracer.claim.flags):
         made = {word for link in row.links for cell in link.cells for word in cell.words}
-        for cell in (cell for cell in row.own if not cell.leaf.field and cell.leaf.role is not Role.COMMENT and len(row.own) == 1):
+        for cell in (
+            cell for cell in row.own if not cell.leaf.field and cell.leaf.role is not Role.COMMENT and len(row.own) == 1
+        ):
             lines.append((row, cell, [word for word in cell.words if word not in made]))
             for word in cell.words:
                 uses.setdefault(word, []).append(word in made)
-    short = [(row, cell, words) for row, cell, missing in lines if (words := [w for w in missing if any(uses[w]) and uses[w].count(False) == 1 or len(uses[w]) == 1])]
+    short = [
+        (row, cell, words)
+        for row, cell, missing in lines
+        if (words := [w for w in missing if (any(uses[w]) and uses[w].count(False) == 1) or len(uses[w]) == 1])
+    ]
     if len(short) == 1 and len(lines) > 7:
         row, cell, words = short[0]
         message = f"“{('' if has_cjk(cell.text) else ' ').join(words)}” in {clip(cell.text, 100)} was not carried over"
@@ -115,9 +142,19 @@ def _rows(unused: Sequence[Row], used: Sequence[Row], tracer: Tracer, kept: bool
     request = tracer.request
     slots = {cell.slot for row in used for cell in row.own if cell.carried}
     typical = sorted(sum(cell.carried > 0 for cell in row.own) for row in used)[len(used) // 4]
-    unused = [row for row in unused if sum(bool(cell.words) and cell.slot in slots for cell in row.own) >= max(1, typical / 2)]
-    unused = [row for row in unused if row.item.children or row.kind == "cell" or not all(present.issuperset(cell.words) for cell in row.own)]
-    unused = [row for row in unused if not tracer.holds_rows(row) or not any(tracer.holds_rows(other) and not other.links for other in used)]
+    unused = [
+        row for row in unused if sum(bool(cell.words) and cell.slot in slots for cell in row.own) >= max(1, typical / 2)
+    ]
+    unused = [
+        row
+        for row in unused
+        if row.item.children or row.kind == "cell" or not all(present.issuperset(cell.words) for cell in row.own)
+    ]
+    unused = [
+        row
+        for row in unused
+        if not tracer.holds_rows(row) or not any(tracer.holds_rows(other) and not other.links for other in used)
+    ]
     if kept and not any(row.item.children for row in used):
         # What is drawn from running text is a selection. Only a mark that the chosen passages share shows one to be missing.
         lines = [row.item for row in unused]
@@ -141,7 +178,15 @@ def _rows(unused: Sequence[Row], used: Sequence[Row], tracer: Tracer, kept: bool
         tracer.account.claims.append(claim)
     elif kept and not few(len(runs(items)), len(used)):
         doubt = "whether the export holds the right records"
-        tracer.account.claims.append(Claim("filtered", f"{plural(len(items), items[0].kind)} left out", [(item, None) for item in items], tied=True, doubt=doubt))
+        tracer.account.claims.append(
+            Claim(
+                "filtered",
+                f"{plural(len(items), items[0].kind)} left out",
+                [(item, None) for item in items],
+                tied=True,
+                doubt=doubt,
+            )
+        )
     else:
         tracer.claim.flags += [_flag_run(run, used, tracer) for run in runs(items)]
 
@@ -171,6 +216,8 @@ def _order(tracer: Tracer) -> None:
         twins = grouped(rows, lambda row: tuple(cell.words for cell in row.own))
         if len(strays) == 1 and len(rows) > 8 and len(twins[tuple(cell.words for cell in strays[0].own)]) == 1:
             row = strays[0]
-            flag = flag_value("reordered", f"{listing([row.item])} is out of the source's order", row.links[0].item, row.item)
+            flag = flag_value(
+                "reordered", f"{listing([row.item])} is out of the source's order", row.links[0].item, row.item
+            )
             flag.level = "unexplained"
             tracer.claim.flags.append(flag)

@@ -69,16 +69,22 @@ def follow(sources: Sequence[Part], targets: Sequence[Part], request: Request) -
         was, now = (clip(", ".join(leaf.text for leaf in side), 90) for side in (olds, news))
         name = ".".join(other)
         if not _same(olds, news) and request.mentions(now) < 1:
-            claim.flags.append(flag_value("changed", f"{name} is {now}, but the source has {was}", olds[0], news[0], was))
+            claim.flags.append(
+                flag_value("changed", f"{name} is {now}, but the source has {was}", olds[0], news[0], was)
+            )
         elif moved == [path]:
             claim.flags.append(flag_value("misfiled", f"{'.'.join(path)} is now {name}", olds[0], news[0]))
         else:
             claim.instances = [*claim.instances, (olds[0], news[0])]
     missing = {leaf: path for path, leaves in old.items() if path not in pairs for leaf in leaves}
-    claim.flags += [flag_lost(run, note=f", at {'.'.join(missing[run[0]])}, was not carried over") for run in runs(missing)]
+    claim.flags += [
+        flag_lost(run, note=f", at {'.'.join(missing[run[0]])}, was not carried over") for run in runs(missing)
+    ]
     fresh = (leaf for path in rest for leaf in new[path] if not request.names(leaf.field))
     claim.flags += [flag_added(run, note=" has no source") for run in runs(fresh)]
-    said = {word for part in targets for leaf in part.leaves if leaf.role is Role.COMMENT for word in words_of(leaf.text)}
+    said = {
+        word for part in targets for leaf in part.leaves if leaf.role is Role.COMMENT for word in words_of(leaf.text)
+    }
     remarks = [leaf for part in sources for leaf in part.leaves if leaf.role is Role.COMMENT]
     gone = [leaf for leaf in remarks if not said.issuperset(words_of(leaf.text))]
     if gone and (said or not request):

@@ -46,7 +46,11 @@ def words_of(text: str) -> tuple[str, ...]:
         if value and value.unit == "date":
             found.append(day_of(value.value).isoformat())
             if value.value % DAY:
-                found.append(atom(f"{int(value.value % DAY // 3600)}:{int(value.value % 3600 // 60):02}:{int(value.value % 60):02}"))
+                found.append(
+                    atom(
+                        f"{int(value.value % DAY // 3600)}:{int(value.value % 3600 // 60):02}:{int(value.value % 60):02}"
+                    )
+                )
         else:
             found.append(atom(token))
     return tuple(found)
@@ -86,8 +90,21 @@ def _members(holder: Item) -> list[Item]:
         return []
     nested = [child for child in holder.children if child.children and child.kind != "header"]
     shapes = [frozenset(inner.name for inner in child.children) for child in nested]
-    keyed = [child for child, names in zip(nested, shapes, strict=True) if sum(2 * len(names & other) > len(names) for other in shapes[:12]) > 2 and names != {""} and holder.part.names[child.name] < 3]
-    return [child for child in nested if child.listed or child in keyed or child.kind in ("row", "section", "list", "table") or (not child.name and child.kind == "record")]
+    keyed = [
+        child
+        for child, names in zip(nested, shapes, strict=True)
+        if sum(2 * len(names & other) > len(names) for other in shapes[:12]) > 2
+        and names != {""}
+        and holder.part.names[child.name] < 3
+    ]
+    return [
+        child
+        for child in nested
+        if child.listed
+        or child in keyed
+        or child.kind in ("row", "section", "list", "table")
+        or (not child.name and child.kind == "record")
+    ]
 
 
 def rows_of(part: Part) -> list[Row]:
@@ -157,7 +174,10 @@ def melted(rows: Sequence[Row], values: set[tuple[str, ...]], whole: bool = Fals
             found.append(row)
         for cell in (cell for cell in cells if cell.words):
             label = Cell(cell.leaf, "column name", cell.leaf.name, words_of(cell.leaf.name))
-            value, names_it = Cell(cell.leaf, "value", cell.text, cell.words), [label, *(replace(key) if whole else key for key in keys)]
+            value, names_it = (
+                Cell(cell.leaf, "value", cell.text, cell.words),
+                [label, *(replace(key) if whole else key for key in keys)],
+            )
             own, above = ([*names_it, value], []) if whole else ([value], names_it)
             found.append(Row(cell.leaf, "cell", own, [*above, *row.inherited]))
     return found

@@ -37,7 +37,11 @@ def words_in(parts: Sequence[Part]) -> list[Word]:
             continue
         markup = leaf.part.document.family == "prose" or leaf.role in (Role.PROSE, Role.COMMENT)
         text = (_MARKUP.sub(lambda match: " " * len(match[0]), leaf.text) if markup else leaf.text).replace("_", " ")
-        found += [Word(atom(token), leaf, *span) for token, span in zip(tokens(text), spans(text), strict=True) if is_word(token)]
+        found += [
+            Word(atom(token), leaf, *span)
+            for token, span in zip(tokens(text), spans(text), strict=True)
+            if is_word(token)
+        ]
     return found
 
 
@@ -55,7 +59,9 @@ def _slot(word: Word) -> str:
 def _is_keyword(word: Word) -> bool:
     """Whether a word of code is outside its strings and is no figure, and so is no data."""
     ahead = word.leaf.text[: word.start]
-    return word.leaf.role is Role.CODE and not quantity(word.key) and not ahead.count("'") % 2 and not ahead.count('"') % 2
+    return (
+        word.leaf.role is Role.CODE and not quantity(word.key) and not ahead.count("'") % 2 and not ahead.count('"') % 2
+    )
 
 
 def _quote(words: Sequence[Word]) -> str:
@@ -89,13 +95,25 @@ class Streams:
 
         data = all(word.leaf.role is Role.DATA or word.leaf.role is Role.HEADER for word in self.new)
         left = [
-            ([at for at in range(i1, i2) if at in gone and not is_syntax(0, old[at]) and not (data and _is_keyword(self.old[at]))], [at for at in range(j1, j2) if at in came and not is_syntax(1, new[at])], (i1, i2, j1, j2))
+            (
+                [
+                    at
+                    for at in range(i1, i2)
+                    if at in gone and not is_syntax(0, old[at]) and not (data and _is_keyword(self.old[at]))
+                ],
+                [at for at in range(j1, j2) if at in came and not is_syntax(1, new[at])],
+                (i1, i2, j1, j2),
+            )
             for i1, i2, j1, j2 in hunks
         ]
         spare = [Counter(side[at] for entry in left for at in entry[n]) for n, side in enumerate((old, new))]
         flags = []
         for olds, news, hunk in left:
-            replaced = len(olds) == len(news) and hunk[1] - hunk[0] == hunk[3] - hunk[2] and {old[at] for at in olds} != {new[at] for at in news}
+            replaced = (
+                len(olds) == len(news)
+                and hunk[1] - hunk[0] == hunk[3] - hunk[2]
+                and {old[at] for at in olds} != {new[at] for at in news}
+            )
             if not replaced:
                 olds, news = [at for at in olds if not spare[1][old[at]]], [at for at in news if not spare[0][new[at]]]
             excerpt = kept and not news and (hunk[0] == 0 or hunk[1] == len(old) or len(olds) > 150)
@@ -118,8 +136,16 @@ class Streams:
             leaves = dict.fromkeys(word.leaf for words in dropped.values() for word in words)
             request = self.account.request
             slight = sum(map(len, dropped.values())) < 0.1 * len(self.old)
-            claim = Claim("dropped", f"not carried over: {names_of(list(dropped))}", [(leaf, None) for leaf in leaves], lossy=not (kept or slight))
-            claim.tied, claim.incidental = request.permits("remove", "restrict") or any(map(request.names, dropped)), kept or slight
+            claim = Claim(
+                "dropped",
+                f"not carried over: {names_of(list(dropped))}",
+                [(leaf, None) for leaf in leaves],
+                lossy=not (kept or slight),
+            )
+            claim.tied, claim.incidental = (
+                request.permits("remove", "restrict") or any(map(request.names, dropped)),
+                kept or slight,
+            )
             self.account.claims.append(claim)
 
     def _match_moved(self, old: list[str], new: list[str], gone: set[int], came: set[int]) -> None:
@@ -138,9 +164,13 @@ class Streams:
 
     def _moved_code(self) -> list[Flag]:
         """Lines of code that changed order where all the others kept theirs."""
-        firsts = [{word.leaf: word for word in reversed(side) if word.leaf.role is Role.CODE} for side in (self.old, self.new)]
+        firsts = [
+            {word.leaf: word for word in reversed(side) if word.leaf.role is Role.CODE} for side in (self.old, self.new)
+        ]
         olds, news = (grouped(reversed(side.values()), lambda word: word.leaf.text.strip()) for side in firsts)
-        pairs = [(words[0], news[text][0]) for text, words in olds.items() if len(words) == len(news.get(text, ())) == 1]
+        pairs = [
+            (words[0], news[text][0]) for text, words in olds.items() if len(words) == len(news.get(text, ())) == 1
+        ]
         in_order = set(rising([new.leaf.first for _, new in pairs]))
         moved = [pair for at, pair in enumerate(pairs) if at not in in_order]
         if len(moved) > 2 or len(pairs) < 8 or len({new.leaf.part for _, new in pairs}) > 1:
@@ -150,7 +180,9 @@ class Streams:
     def _made(self, kind: str, message: str, old: Word | None, new: Word | None) -> Flag:
         olds, news = ([word.leaf] if word else [] for word in (old, new))
         before, after = (word.leaf.locate(word.start) if word else None for word in (old, new))
-        return Flag(kind, "unexplained" if kind in ("invented", "reordered") else "damage", message, olds, news, before, after)
+        return Flag(
+            kind, "unexplained" if kind in ("invented", "reordered") else "damage", message, olds, news, before, after
+        )
 
     def _flag(self, olds: list[int], news: list[int], hunk: Hunk) -> Flag | None:
         gone, came = [self.old[at] for at in olds], [self.new[at] for at in news]
@@ -159,9 +191,20 @@ class Streams:
             return None
         request = self.account.request
         edge = hunk[2] == 0 or hunk[3] == len(self.new)
-        if not gone and (request.mentions(now) > 0.6 or (edge and len(came) < 15) or all(w.leaf.role in (Role.HEADER, Role.COMMENT) or w.leaf.kind == "heading" for w in came)):
+        if not gone and (
+            request.mentions(now) > 0.6
+            or (edge and len(came) < 15)
+            or all(w.leaf.role in (Role.HEADER, Role.COMMENT) or w.leaf.kind == "heading" for w in came)
+        ):
             return None
-        if not came and (request.mentions(was) == 1 or (len(gone) < 8 and all(w.leaf.role is Role.CODE and w.leaf.part.document.family == "prose" for w in gone) and hunk[0] < 30)):
+        if not came and (
+            request.mentions(was) == 1
+            or (
+                len(gone) < 8
+                and all(w.leaf.role is Role.CODE and w.leaf.part.document.family == "prose" for w in gone)
+                and hunk[0] < 30
+            )
+        ):
             return None
         old = gone[0] if gone else None
         new = came[0] if came else self.new[min(hunk[2], len(self.new) - 1)] if self.new else None
@@ -184,7 +227,11 @@ class Streams:
                 if was != now and _OPERATOR.fullmatch(was) and _OPERATOR.fullmatch(now):
                     found.append((was, now, b, d))
         counts = Counter(entry[:2] for entry in found)
-        return [self._made("changed", f"{clip(old.leaf.text)} → {clip(new.leaf.text)}", old, new) for was, now, old, new in found if counts[was, now] == 1]
+        return [
+            self._made("changed", f"{clip(old.leaf.text)} → {clip(new.leaf.text)}", old, new)
+            for was, now, old, new in found
+            if counts[was, now] == 1
+        ]
 
 
 def _solid(pairs: list[tuple[int, int]], old_size: int, new_size: int) -> list[tuple[int, int]]:
@@ -198,4 +245,9 @@ def _solid(pairs: list[tuple[int, int]], old_size: int, new_size: int) -> list[t
     ends = [(-1, -1), *(block[-1] for block in blocks)]
     starts = [*(block[0] for block in blocks), (old_size, new_size)]
     widths = [max(i - a, j - b) - 1 for (a, b), (i, j) in zip(ends, starts, strict=True)]
-    return [pair for at, block in enumerate(blocks) if len(block) > 2 or min(widths[at], widths[at + 1]) < 3 for pair in block]
+    return [
+        pair
+        for at, block in enumerate(blocks)
+        if len(block) > 2 or min(widths[at], widths[at + 1]) < 3
+        for pair in block
+    ]

@@ -27,17 +27,35 @@ class Tracer:
         values = [{words for words, count in side.items() if count > 1} for side in counts]
         if transposed(old, new):
             values = [set(side) for side in counts]
-        self.sources = [row for group in grouped(old, lambda row: row.item.part).values() for row in melted(group, values[1])]
-        self.targets = [row for group in grouped(new, lambda row: row.item.part).values() for row in melted(group, values[0], whole=True)]
+        self.sources = [
+            row for group in grouped(old, lambda row: row.item.part).values() for row in melted(group, values[1])
+        ]
+        self.targets = [
+            row
+            for group in grouped(new, lambda row: row.item.part).values()
+            for row in melted(group, values[0], whole=True)
+        ]
         self.names = headings(sources)
-        self.places = {len(word.partition(".")[2]) for row in new[:300] for cell in row.own for word in cell.words if quantity(word)}
+        self.places = {
+            len(word.partition(".")[2])
+            for row in new[:300]
+            for cell in row.own
+            for word in cell.words
+            if quantity(word)
+        }
         self._variants: dict[Cell, set[str]] = {}
         self._templates: dict[str, set[str]] = {}
         self.known = {word for row in self.sources for cell in row.cells for word in self.spellings(cell)}
-        for slot, cells in grouped((cell for row in self.targets for cell in row.own if cell.words), lambda cell: cell.slot).items():
+        for slot, cells in grouped(
+            (cell for row in self.targets for cell in row.own if cell.words), lambda cell: cell.slot
+        ).items():
             counts = Counter(word for cell in cells for word in set(cell.words))
             fixed = {word for word, count in counts.items() if count >= max(3, len(cells) / 3)}
-            self._templates[slot] = {word for word in fixed if word not in self.known or (counts[word] > 0.9 * len(cells) and len(counts) > len(fixed))}
+            self._templates[slot] = {
+                word
+                for word in fixed
+                if word not in self.known or (counts[word] > 0.9 * len(cells) and len(counts) > len(fixed))
+            }
         self.claim = Claim("converted", "", [], tied=True)
         self.flagged: set[Cell | Row] = set()
         self.doubts: list[str] = []
@@ -51,7 +69,9 @@ class Tracer:
             for word in cell.words:
                 if "." in word and (value := quantity(word)):
                     nudged = (value.value * (1 + step) for step in (-1e-12, 1e-12))
-                    found |= {plain(round(x, places)) for x in nudged for places in self.places if places < value.places}
+                    found |= {
+                        plain(round(x, places)) for x in nudged for places in self.places if places < value.places
+                    }
             self._variants[cell] = found
         return self._variants[cell]
 
@@ -78,7 +98,11 @@ class Tracer:
                     words = self.wanted(cell)
                     for word in words:
                         # A pivoted cell is known by its keys, however rare its value.
-                        weights[word] = (0.1 if row.kind == "cell" and cell.slot == "value" else share) * math.log(1.5 + size / len(index.get(word, range(size)))) / math.sqrt(len(words))
+                        weights[word] = (
+                            (0.1 if row.kind == "cell" and cell.slot == "value" else share)
+                            * math.log(1.5 + size / len(index.get(word, range(size))))
+                            / math.sqrt(len(words))
+                        )
             lists = sorted((index[word] for word in weights if word in index), key=len)
             votes = Counter(at for holders in lists[:8] if len(holders) <= _CROWD for at in holders)
             if lists and not votes:
@@ -91,7 +115,13 @@ class Tracer:
                 covered = sum(bool(cell.words) and set(cell.words) <= mine for cell in cells) / len(cells)
                 if not own.isdisjoint(mine):
                     share = score / (sum(weights.values()) or 1)
-                    options.append((round(share + 0.05 * covered - 1e-4 * abs(at / size - number / len(self.targets)), 9), number, at))
+                    options.append(
+                        (
+                            round(share + 0.05 * covered - 1e-4 * abs(at / size - number / len(self.targets)), 9),
+                            number,
+                            at,
+                        )
+                    )
         options.sort(key=lambda option: -option[0])
         best = {number: score for score, number, _ in reversed(options)}
         for fresh in (True, False):
@@ -142,13 +172,17 @@ class Tracer:
         rest = words.difference(*map(self.spellings, partial))
         text = " ".join(other.text for other in reach).casefold() if rest else ""
         if all(len(word) > 3 and word.lstrip("0.") in text for word in rest):
-            return partial or [other for other in reach if any(word.lstrip("0.") in other.text.casefold() for word in rest)]
+            return partial or [
+                other for other in reach if any(word.lstrip("0.") in other.text.casefold() for word in rest)
+            ]
         return []
 
     def _check_rows(self, kind: str, rows: list[Row]) -> None:
         linked = [row for row in rows if row.links]
         wrong: dict[Row, list[Flag]] = {}
-        for slot, entries in grouped(((row, cell) for row in linked for cell in row.own), lambda entry: entry[1].slot).items():
+        for slot, entries in grouped(
+            ((row, cell) for row in linked for cell in row.own), lambda entry: entry[1].slot
+        ).items():
             for row, flag in self._check_column(slot, entries):
                 wrong.setdefault(row, []).append(flag)
         for row in linked:
@@ -188,7 +222,9 @@ class Tracer:
     def _check_groups(self, rows: Sequence[Row]) -> None:
         """A row under a heading or parent must be under the one that its source names."""
         entries = ((row, cell) for row in rows for cell in row.inherited if self.wanted(cell))
-        for group in grouped(entries, lambda entry: (entry[1].slot, len(entry[0].inherited) - entry[0].inherited.index(entry[1]))).values():
+        for group in grouped(
+            entries, lambda entry: (entry[1].slot, len(entry[0].inherited) - entry[0].inherited.index(entry[1]))
+        ).values():
             strays = [(row, cell) for row, cell in group if not self._origin(cell, row.links[0])]
             whole = Counter(cell for _, cell in group)
             if few(len(strays), len(group) - len(strays)) and len(whole) > 1:
@@ -209,7 +245,9 @@ class Tracer:
         slots = Counter(name for found in origins.values() for name in dict.fromkeys(other.slot for other in found))
         usual, count = slots.most_common(1)[0]
         self.feeding.update(name for name, uses in slots.items() if uses == count)
-        composed = 2 * sum(not set(self.wanted(cell)) <= self.spellings(origins[cell][0]) for cell in traced) > len(traced)
+        composed = 2 * sum(not set(self.wanted(cell)) <= self.spellings(origins[cell][0]) for cell in traced) > len(
+            traced
+        )
         steady = count >= 3 and few(len(filled) - count, count) and not composed
         spots = Counter(
             other.words.index(cell.words[0])
@@ -224,7 +262,13 @@ class Tracer:
             found = origins[cell]
             same = [other for other in found if other.slot == usual]
             misplaced = steady and proper is not None and not same and not set(proper.words) <= set(cell.words)
-            if same and spot is not None and len(cell.words) == 1 and len(same[0].words) > spot and cell.words[0] in same[0].words:
+            if (
+                same
+                and spot is not None
+                and len(cell.words) == 1
+                and len(same[0].words) > spot
+                and cell.words[0] in same[0].words
+            ):
                 misplaced = same[0].words[spot] != cell.words[0]
             if found and not misplaced:
                 whole = set(self.wanted(cell)) <= self.spellings(found[0])
@@ -237,12 +281,20 @@ class Tracer:
             if expected and proper and spot is not None and len(proper.words) > max(1, spot):
                 expected = proper.words[spot]
             absent = [word for word in self.wanted(cell) if all(word not in self.spellings(other) for other in reach)]
-            message = f"{subject(cell.leaf)}is {clip(cell.text, 90)}, " if cell.leaf.field else f"{clip(cell.text, 120)}: "
-            message += f"but the source has {clip(expected, 90)}" if expected else f"its source has no {clip(' '.join(absent), 60)}"
+            message = (
+                f"{subject(cell.leaf)}is {clip(cell.text, 90)}, " if cell.leaf.field else f"{clip(cell.text, 120)}: "
+            )
+            message += (
+                f"but the source has {clip(expected, 90)}"
+                if expected
+                else f"its source has no {clip(' '.join(absent), 60)}"
+            )
             self.flagged.update([proper] if proper and steady else [other for other in reach if not other.carried])
             yield row, flag_value("changed", message, proper.leaf if proper else row.links[0].item, cell.leaf, expected)
 
-    def _altered(self, row: Row, cell: Cell, origin: Cell, column: list[tuple[Row, Cell]], origins: dict[Cell, list[Cell]]) -> Flag | None:
+    def _altered(
+        self, row: Row, cell: Cell, origin: Cell, column: list[tuple[Row, Cell]], origins: dict[Cell, list[Cell]]
+    ) -> Flag | None:
         """A cell that lacks words or a sign of its source, in a column whose other cells are whole copies."""
         if _copy(cell, origin):
             return None
@@ -252,7 +304,9 @@ class Tracer:
         message = f"{subject(cell.leaf)}is {clip(cell.text, 90)}, but the source has {clip(origin.text, 90)}"
         return flag_value("changed", message, origin.leaf, cell.leaf, origin.text)
 
-    def _derived(self, slot: str, entries: list[tuple[Row, Cell]], origins: dict[Cell, list[Cell]]) -> Iterable[tuple[Row, Flag]]:
+    def _derived(
+        self, slot: str, entries: list[tuple[Row, Cell]], origins: dict[Cell, list[Cell]]
+    ) -> Iterable[tuple[Row, Flag]]:
         rows = [
             _facts(other for other in row.own if other is not cell) | _facts(self.reach(row.links[0]))
             for row, cell in entries
@@ -260,7 +314,10 @@ class Tracer:
         tables = [_facts(row.cells) for row in self.sources[:20_000]]
         found = derive(rows, [cell.text for _, cell in entries], tables, self.request)
         for row, cell in entries:
-            for origin in (*origins.get(cell, ()), *(c for c in self.reach(row.links[0]) if found and c.slot in found.sources)):
+            for origin in (
+                *origins.get(cell, ()),
+                *(c for c in self.reach(row.links[0]) if found and c.slot in found.sources),
+            ):
                 origin.carried += 1
         if not found or not found.proven:
             self.doubts.append(slot)

@@ -51,10 +51,14 @@ def _names(text: str) -> Iterator[Fact]:
     if not has_cjk(text) and len(letters) > 1 and all(w[0].isupper() or w in lexicon.stop_words() for w in letters):
         return  # a title, or capitals for emphasis
     for at, (word, (start, _)) in enumerate(zip(words, spans(text), strict=True)):
-        opens = not any(other[0].isalnum() for other in words[max(0, at - 3) : at]) or words[at - 1] in ".:\"“(*—-–?!|"
+        opens = not any(other[0].isalnum() for other in words[max(0, at - 3) : at]) or words[at - 1] in '.:"“(*—-–?!|'
         marked = bool(re.search(r"[a-z][A-Z]|[A-Z]{2}|\w_\w|[A-Za-z]\d\d", word))
         word = re.sub(r"['’]\w*$", "", word)
-        if len(word) > 1 and word.casefold() not in lexicon.stop_words() and (marked or (word[0].isupper() and not opens)):
+        if (
+            len(word) > 1
+            and word.casefold() not in lexicon.stop_words()
+            and (marked or (word[0].isupper() and not opens))
+        ):
             yield Fact("name", stem(word.casefold()), word, start)
 
 
@@ -63,7 +67,11 @@ def keys_in(text: str) -> set[str]:
     found = {fact.key for fact in facts_in(text)}
     found |= {plain(value) for value, _ in spelled_numbers(text)}
     found |= {stem(word) for word in re.findall(rf"[^\W{CJK}]+", text.casefold())}
-    found |= {plain(value) for word, value in lexicon.numerals("amounts").items() if stem(word) in found or (has_cjk(word) and word in text)}
+    found |= {
+        plain(value)
+        for word, value in lexicon.numerals("amounts").items()
+        if stem(word) in found or (has_cjk(word) and word in text)
+    }
     found |= {plain(float(digits)) for digits in re.findall(r"(?<![\d.,:])\d{1,15}(?![\d]|[.,:]\d)", text)}
     found |= {figure for token in tokens(text) for figure in spellings(token)}
     if re.search(r"(?i)\b(an?|each|per)\b|[每单]", text):
@@ -95,8 +103,16 @@ def survives(fact: Fact, keys: set[str], text: str) -> bool:
     if value.unit == "number":
         comma = fact.text.replace(",", " ").replace(".", ",")
         scaled = (plain(abs(value.value) * 10.0**power) for power in (-6, -4, -3, 3, 4, 6))
-        big = bool(re.search(r"(?i)[万萬亿億]|\d ?(k|m|million|thousand)\b", text)) or value.value < 1000 and bool(keys & {"000"})
-        return comma in text.replace("\u00a0", " ").replace("\u202f", " ") and comma != fact.text or (big and not keys.isdisjoint(scaled))
+        big = (
+            bool(re.search(r"(?i)[万萬亿億]|\d ?(k|m|million|thousand)\b", text))
+            or (value.value < 1000
+            and bool(keys & {"000"}))
+        )
+        return (
+            (comma in text.replace("\u00a0", " ").replace("\u202f", " ")
+            and comma != fact.text)
+            or (big and not keys.isdisjoint(scaled))
+        )
     pieces = spellings(fact.text)
     if value.unit == "time":
         whole = not any(quantity(token) and ":" in token for token in tokens(text))

@@ -23,7 +23,9 @@ def _joined(words: list[str]) -> str:
 
 def _negations(words: list[str]) -> list[int]:
     marks = lexicon.listed("meaning", "negation")
-    return [at for at, word in enumerate(words) if word in marks or "".join(words[at : at + 2]) in marks and has_cjk(word)]
+    return [
+        at for at, word in enumerate(words) if word in marks or ("".join(words[at : at + 2]) in marks and has_cjk(word))
+    ]
 
 
 def is_charged(was: str, now: str) -> bool:
@@ -32,7 +34,9 @@ def is_charged(was: str, now: str) -> bool:
     if len(old) + len(new) > 8:
         return False
     modals = lexicon.phrases("meaning", *_MODALS)
-    return len(_negations(old)) != len(_negations(new)) or modals.find(was) != modals.find(now) or bool(_opposed(old, new))
+    return (
+        len(_negations(old)) != len(_negations(new)) or modals.find(was) != modals.find(now) or bool(_opposed(old, new))
+    )
 
 
 def flips(was: str, now: str) -> Iterator[str]:
@@ -40,7 +44,11 @@ def flips(was: str, now: str) -> Iterator[str]:
     old, new = _words(was), _words(now)
     for first, second, verb in ((old, new, "dropped"), (new, old, "added")):
         if phrase := (_lone_clause if has_cjk(was) else _lone_negation)(first, second):
-            yield f"a negation was {verb}: “{clip(phrase, 80)}” → “{clip(now, 160)}”" if verb == "dropped" else f"a negation was added: “{clip(now, 160)}”"
+            yield (
+                f"a negation was {verb}: “{clip(phrase, 80)}” → “{clip(now, 160)}”"
+                if verb == "dropped"
+                else f"a negation was added: “{clip(now, 160)}”"
+            )
             return
     bounds = lexicon.phrases("meaning", "upper_bound", "lower_bound")
     if len(bounds.find(was)) == len(bounds.find(now)) == 1 and bounds.find(was) != bounds.find(now):
@@ -66,7 +74,11 @@ def flips(was: str, now: str) -> Iterator[str]:
         gone, came = old[i1:i2], new[j1:j2]
         wide = 1 if has_cjk(was) else 0
         related = any(a[:4] == b[:4] for a in gone for b in came)
-        if max(len(gone), len(came)) <= 4 and not related and (opposed := _opposed(old[max(0, i1 - wide) : i2 + wide], new[max(0, j1 - wide) : j2 + wide])):
+        if (
+            max(len(gone), len(came)) <= 4
+            and not related
+            and (opposed := _opposed(old[max(0, i1 - wide) : i2 + wide], new[max(0, j1 - wide) : j2 + wide]))
+        ):
             gone_point, came_point = opposed
             points = [lexicon.scales().find(_joined(side)) for side in (old, new)]
             single = len(gone) + len(came) <= 2 + 2 * wide
@@ -88,9 +100,15 @@ def lost_exception(was: str, now: str) -> str:
     kept = set(terms(now))
     for piece in re.split(r"[,;()，；（）]|(?=\b(?:unless|except)\b)", was):
         lead = " ".join(piece.split()[:2])
-        words = [term for term in terms(piece) if term not in terms(lead)] if lexicon.phrases("meaning", "exception").find(lead) else []
+        words = (
+            [term for term in terms(piece) if term not in terms(lead)]
+            if lexicon.phrases("meaning", "exception").find(lead)
+            else []
+        )
         own = [word for word in words if terms(was).count(word) == 1]
-        hedged = lexicon.phrases("meaning", "exception").find(now) or re.search(r"(?i)\b(if|but|when|though|long as)\b|如果|若|但", now)
+        hedged = lexicon.phrases("meaning", "exception").find(now) or re.search(
+            r"(?i)\b(if|but|when|though|long as)\b|如果|若|但", now
+        )
         if len(own) >= 2 and kept.isdisjoint(own) and not hedged:
             return piece.strip()
     return ""
@@ -110,12 +128,20 @@ def _lone_clause(first: list[str], second: list[str]) -> str:
         return len(left & right) / max(2, min(len(left), len(right))) + len(left & right) / 100
 
     for clause in filter(negated, mine) if theirs and sum(map(negated, mine)) > sum(map(negated, theirs)) else ():
-        other = max(theirs, key=lambda candidate: likeness(clause, candidate))  # noqa: B023
+        other = max(theirs, key=lambda candidate: likeness(clause, candidate))
         fresh = "".join(char if char not in clause else " " for char in other)
         rivals = any(negated(near) and likeness(clause, near) >= 0.3 for near in theirs)
         head = re.search(rf"(?:{marks})[会有能要得可再用]*(.)", re.sub(harmless, "", clause))
-        if head and head[1] in other and likeness(clause, other) >= 0.5 and not rivals and not lexicon.phrases("meaning", "like_negation").find(fresh):
-            if not _opposed(list(clause), list(other)) and not lexicon.phrases("meaning", "upper_bound", "lower_bound").find(clause):
+        if (
+            head
+            and head[1] in other
+            and likeness(clause, other) >= 0.5
+            and not rivals
+            and not lexicon.phrases("meaning", "like_negation").find(fresh)
+        ):
+            if not _opposed(list(clause), list(other)) and not lexicon.phrases(
+                "meaning", "upper_bound", "lower_bound"
+            ).find(clause):
                 return clause
     return ""
 
@@ -153,7 +179,9 @@ def _opposed(old: list[str], new: list[str]) -> tuple[str, str] | None:
     """Two points on one scale, one on each side. A word and its negated form count too, with no points."""
     prefixes = lexicon.listed("meaning", "negating_prefixes")
     for first, second in ((old, new), (new, old)):
-        if any(len(word) > 3 and prefix + word in second and word not in second for word in first for prefix in prefixes):
+        if any(
+            len(word) > 3 and prefix + word in second and word not in second for word in first for prefix in prefixes
+        ):
             return "", ""
     before, after = lexicon.scales().find(_joined(old)), lexicon.scales().find(_joined(new))
     for gone in sorted(before - after):

@@ -34,7 +34,9 @@ class Licence:
     def may_add(self) -> bool:
         """ "Put it in plain English" is no invitation to add."""
         asks = self.request.asks
-        return "add" in self.request.granted or any("add" in c.permits and c.permits.isdisjoint({"rewrite", "translate"}) and len(c.terms) > 1 for c in asks)
+        return "add" in self.request.granted or any(
+            "add" in c.permits and c.permits.isdisjoint({"rewrite", "translate"}) and len(c.terms) > 1 for c in asks
+        )
 
     @property
     def may_cut(self) -> bool:
@@ -63,34 +65,50 @@ def compare(olds: Sequence[Item], news: Sequence[Item], licence: Licence) -> lis
 
 def _flag(kind: str, message: str, bead: Bead, offsets: tuple[int, int] = (0, 0), around: Bead | None = None) -> Flag:
     sides = [side or (around[at] if around else [])[:1] for at, side in enumerate(bead)]
-    places = [side[0].leaf.locate(side[0].start + offset) if side else None for side, offset in zip(sides, offsets, strict=True)]
+    places = [
+        side[0].leaf.locate(side[0].start + offset) if side else None
+        for side, offset in zip(sides, offsets, strict=True)
+    ]
     for at, side in enumerate(bead):
         place = places[at]
         if side and place and place.line and not offsets[at]:
             end = side[-1].leaf.locate(side[-1].start + max(0, len(side[-1].text) - 3))
             places[at] = type(place)(place.file, place.line, max(place.line, end.line or 0), None, place.text)
-    return Flag(kind, "damage", message, [s.leaf for s in bead[0][:1]], [s.leaf for s in bead[1][:1]], places[0], places[1])
+    return Flag(
+        kind, "damage", message, [s.leaf for s in bead[0][:1]], [s.leaf for s in bead[1][:1]], places[0], places[1]
+    )
 
 
 def _whole_sentences(bead: Bead, around: Bead, passage: Bead, licence: Licence) -> Iterator[Flag]:
     """Sentences of which the other side has next to nothing, and no room for."""
     for side, kind in ((0, "lost"), (1, "invented")):
         mine, theirs = bead[side], bead[1 - side]
-        if licence.request.permits("summarise") and side == 0 or licence.may_add and side == 1:
+        if (licence.request.permits("summarise") and side == 0) or (licence.may_add and side == 1):
             continue
         for sentence in mine:
             if licence.translated:
                 alone = not theirs and sentence.weight >= 3 and _short_of(sentence, passage, side)
             else:
                 moved = max((len(sentence.terms & other.terms) for other in passage[1 - side]), default=0)
-                share = max(len(sentence.terms & terms_of(theirs or around[1 - side])), moved) / max(1, len(sentence.terms))
+                share = max(len(sentence.terms & terms_of(theirs or around[1 - side])), moved) / max(
+                    1, len(sentence.terms)
+                )
                 spare = sum(s.weight for s in theirs) - sum(s.weight for s in mine if s is not sentence)
                 least = 4 + 3 * (licence.may_cut and side == 0) if sentence.leaf.mate else 2.5
                 limit = 0.3 if has_cjk(sentence.text) else 0.4
-                alone = sentence.weight >= least and share < limit and (not theirs or (len(mine) > 1 and spare < 0.4 * sentence.weight))
+                alone = (
+                    sentence.weight >= least
+                    and share < limit
+                    and (not theirs or (len(mine) > 1 and spare < 0.4 * sentence.weight))
+                )
             if alone:
                 only: Bead = ([sentence], []) if side == 0 else ([], [sentence])
-                flag = _flag(kind, f"sentence “{clip(sentence.text, 200)}”", only, around=(bead[0] or around[0], bead[1] or around[1]))
+                flag = _flag(
+                    kind,
+                    f"sentence “{clip(sentence.text, 200)}”",
+                    only,
+                    around=(bead[0] or around[0], bead[1] or around[1]),
+                )
                 flag.level = "damage" if side == 0 else "unexplained"
                 yield flag
 
@@ -126,14 +144,21 @@ def _facts(bead: Bead, around: Bead, passage: Bead, licence: Licence) -> Iterato
             for fact in facts_in(sentence.text):
                 if survives(fact, keys[0], texts[0]):
                     continue
-                if licence.request.mentions(fact.text) == 1 or (fact.kind == "name" and _free_name(fact, licence, everywhere[0])):
+                if licence.request.mentions(fact.text) == 1 or (
+                    fact.kind == "name" and _free_name(fact, licence, everywhere[0])
+                ):
                     continue
                 strays[side].append((fact, sentence))
     gone, came = strays
     for fact, sentence in gone:
         rival = next(((other, where) for other, where in came if other.kind == fact.kind), None)
         if rival:
-            flag = _flag("changed", f"{fact.kind} {fact.text} → {rival[0].text} in “{clip(rival[1].text, 120)}”", ([sentence], [rival[1]]), (fact.offset, rival[0].offset))
+            flag = _flag(
+                "changed",
+                f"{fact.kind} {fact.text} → {rival[0].text} in “{clip(rival[1].text, 120)}”",
+                ([sentence], [rival[1]]),
+                (fact.offset, rival[0].offset),
+            )
             flag.was, flag.now = fact.text, rival[0].text
             if not _both_moved(fact, rival[0], bead):
                 yield flag
@@ -152,42 +177,77 @@ def _facts(bead: Bead, around: Bead, passage: Bead, licence: Licence) -> Iterato
 
 def _free_name(fact: Fact, licence: Licence, everywhere: set[str]) -> bool:
     """A name may give way to a pronoun, or come in for one, so long as both sides know it."""
-    return fact.key in everywhere or (licence.translated and not any(char.isdigit() or char == "_" for char in fact.text))
+    return fact.key in everywhere or (
+        licence.translated and not any(char.isdigit() or char == "_" for char in fact.text)
+    )
 
 
 def _both_moved(old: Fact, new: Fact, bead: Bead) -> bool:
-    return len(terms_of(bead[0]) & terms_of(bead[1])) * 4 < len(terms_of(bead[0])) and old.key != new.key and len(bead[0]) + len(bead[1]) > 2
+    return (
+        len(terms_of(bead[0]) & terms_of(bead[1])) * 4 < len(terms_of(bead[0]))
+        and old.key != new.key
+        and len(bead[0]) + len(bead[1]) > 2
+    )
 
 
 def _moved(fact: Fact, sentence: Sentence, around: Bead, passage: Bead, side: int, licence: Licence) -> bool:
     """Whether a fact is in a neighbouring sentence, or in one that took over this one's words."""
-    hosts = [*around[1 - side], *(other for other in passage[1 - side] if len(other.terms & sentence.terms) >= 2 or other.leaf is sentence.leaf.mate)]
+    hosts = [
+        *around[1 - side],
+        *(
+            other
+            for other in passage[1 - side]
+            if len(other.terms & sentence.terms) >= 2 or other.leaf is sentence.leaf.mate
+        ),
+    ]
     text = text_of(hosts)
     if survives(fact, keys_in(text), text):
         return True
     whole = (licence.new_keys, licence.new_text) if side == 0 else (licence.old_keys, licence.old_text)
-    lenient = fact.kind == "code" or licence.request.permits("summarise", "restructure", "add") or (licence.may_cut and fact.kind == "figure")
-    return lenient and (survives(fact, *whole) or (fact.kind == "code" and side == 1 and set(atoms(fact.key)) <= set(atoms(whole[1]))))
+    lenient = (
+        fact.kind == "code"
+        or licence.request.permits("summarise", "restructure", "add")
+        or (licence.may_cut and fact.kind == "figure")
+    )
+    return lenient and (
+        survives(fact, *whole) or (fact.kind == "code" and side == 1 and set(atoms(fact.key)) <= set(atoms(whole[1])))
+    )
 
 
 def _replaced_name(bead: Bead, licence: Licence) -> Iterator[Flag]:
     """One name for another with the words around them kept, as when the wrong party is made liable."""
     old, new = (atoms(" ".join(s.bare for s in side)) for side in bead)
-    names = [{fact.text.casefold(): fact for s in side for fact in facts_in(s.text) if fact.kind == "name"} for side in bead]
+    names = [
+        {fact.text.casefold(): fact for s in side for fact in facts_in(s.text) if fact.kind == "name"} for side in bead
+    ]
     for i1, i2, j1, j2 in hunks(old, new):
         if i2 - i1 == j2 - j1 == 1 and old[i1] in names[0] and new[j1] in names[1]:
             was, now = names[0][old[i1]], names[1][new[j1]]
-            if was.key != now.key and was.key in licence.new_keys and now.key in licence.old_keys and not licence.request.mentions(now.text):
-                if old[i2 : i2 + 1] == new[j2 : j2 + 1] and old[i1 - 2 : i1] == new[j1 - 2 : j1] and Counter(old)[old[i1]] > Counter(new)[old[i1]]:
+            if (
+                was.key != now.key
+                and was.key in licence.new_keys
+                and now.key in licence.old_keys
+                and not licence.request.mentions(now.text)
+            ):
+                if (
+                    old[i2 : i2 + 1] == new[j2 : j2 + 1]
+                    and old[i1 - 2 : i1] == new[j1 - 2 : j1]
+                    and Counter(old)[old[i1]] > Counter(new)[old[i1]]
+                ):
                     yield _flag("changed", f"name {was.text} → {now.text} in “{clip(text_of(bead[1]), 120)}”", bead)
 
 
 def _exchanged(passage: Bead) -> Iterator[Flag]:
     """Two figures or names that changed order, while the words that they go with kept theirs."""
-    found = [[(fact, s) for s in side for fact in facts_in(s.text) if fact.kind in ("figure", "name")] for side in passage]
+    found = [
+        [(fact, s) for s in side for fact in facts_in(s.text) if fact.kind in ("figure", "name")] for side in passage
+    ]
     old, new = ([stem(word) for s in side for word in atoms(s.bare)] for side in passage)
     counts = Counter(old), Counter(new)
-    at = [{word: place for place, word in enumerate(side) if counts[0][word] == counts[1][word] == 1} for side in (old, new)]
+    at = [
+        {word: place for place, word in enumerate(side) if counts[0][word] == counts[1][word] == 1}
+        for side in (old, new)
+    ]
     marked = [{stem(atom(fact.text)): (fact, sentence) for fact, sentence in side} for side in found]
     keys = [key for key in marked[0] if key in at[0] and key in marked[1]][:_MOST_FACTS]
     anchors = [word for word in at[0] if word not in marked[0] and terms(word)]
@@ -200,7 +260,9 @@ def _exchanged(passage: Bead) -> Iterator[Flag]:
         if marked[0][a][0].kind != marked[0][b][0].kind or (at[0][a] < at[0][b]) == (at[1][a] < at[1][b]):
             continue
         # A word that travelled with one of them, and is not as near the other, shows that a whole phrase moved.
-        if set(beside(a)) ^ set(beside(b)) and any((at[0][x] < at[0][y]) != (at[1][x] < at[1][y]) for x in beside(a) for y in beside(b)):
+        if set(beside(a)) ^ set(beside(b)) and any(
+            (at[0][x] < at[0][y]) != (at[1][x] < at[1][y]) for x in beside(a) for y in beside(b)
+        ):
             continue
         mended = [b if word == a else a if word == b else word for word in new]
         if len(common(old, mended)) - len(common(old, new)) >= 2:

@@ -9,7 +9,9 @@ from tieout.checker.items import Item
 from tieout.checker.terms import terms
 from tieout.checker.tokens import has_cjk
 
-_END = re.compile(r"(?<!\b[A-Z])(?<!\b[MD]r)(?<!\bMrs)(?<!\b\w\.\w)(?<!\bNo)[.!?][\"”’)*]*\s+(?=[^a-z])|[。！？；][”」』）]?\s*|\n+")
+_END = re.compile(
+    r"(?<!\b[A-Z])(?<!\b[MD]r)(?<!\bMrs)(?<!\b\w\.\w)(?<!\bNo)[.!?][\"”’)*]*\s+(?=[^a-z])|[。！？；][”」』）]?\s*|\n+"
+)
 _MARKUP = re.compile(r"</?[a-zA-Z][^<>]*>|\\[a-zA-Z]+|(?<=\])\([^()\s]*\)")
 _BEADS = ((1, 1), (1, 0), (0, 1), (2, 1), (1, 2), (2, 2), (3, 1), (1, 3))
 _BAND = 25
@@ -76,8 +78,14 @@ def beads(olds: Sequence[Sentence], news: Sequence[Sentence]) -> list[Bead]:
                 if a and b:
                     left, right = olds[i - a : i], news[j - b : j]
                     lengths = sum(sizes[0][i - a : i]) * ratio, sum(sizes[1][j - b : j])
-                    gain = len(terms_of(left) & terms_of(right)) + 0.9 * min(lengths) / (max(lengths) or 1) - 0.7 * (a + b - 2)
-                    gain += 0.5 * (left[0].leaf.mate is right[0].leaf) - 0.6 * (len({s.leaf for s in (*left, *right)}) > 2)
+                    gain = (
+                        len(terms_of(left) & terms_of(right))
+                        + 0.9 * min(lengths) / (max(lengths) or 1)
+                        - 0.7 * (a + b - 2)
+                    )
+                    gain += 0.5 * (left[0].leaf.mate is right[0].leaf) - 0.6 * (
+                        len({s.leaf for s in (*left, *right)}) > 2
+                    )
                 if (i, j) not in best or best[i - a, j - b][0] + gain > best[i, j][0]:
                     best[i, j] = best[i - a, j - b][0] + gain, (a, b)
     found, i, j = [], len(olds), len(news)

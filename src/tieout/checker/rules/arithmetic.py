@@ -85,7 +85,16 @@ def _best_rule(
             break
         line = _fit(subset, points, request)
         obeying = [step for step in steps if line and _holds(line, step, points[step.edit])]
-        if line and _credible(line, [s for s in obeying if s.new.value not in request.whole.numbers] if len(obeying) < 8 else obeying, len(subset), later) and (not best or len(obeying) > len(best[1])):
+        if (
+            line
+            and _credible(
+                line,
+                [s for s in obeying if s.new.value not in request.whole.numbers] if len(obeying) < 8 else obeying,
+                len(subset),
+                later,
+            )
+            and (not best or len(obeying) > len(best[1]))
+        ):
             best = line, obeying
     return best
 
@@ -131,7 +140,9 @@ def _credible(line: Line, obeying: Sequence[_Step], among: int, later: bool) -> 
     return len(obeying) >= 3 and distinct > freedom and (len(obeying) >= 8 or 5 * len(obeying) >= 2 * among)
 
 
-def _exceptions(obeying: Sequence[_Step], rest: Sequence[_Step], rules: Sequence[tuple[Line, list[_Step]]]) -> list[_Step]:
+def _exceptions(
+    obeying: Sequence[_Step], rest: Sequence[_Step], rules: Sequence[tuple[Line, list[_Step]]]
+) -> list[_Step]:
     """The steps in a rule's own fields that it does not predict."""
 
     def place(step: _Step) -> tuple[str, str]:
@@ -184,7 +195,11 @@ def _claim(
         value = measure(site.token)
         return _expected(line, value, like, places[site.leaf.field]) if value else None
 
-    judged = reach([site_of(edit) for edit in edits], [site for site in untouched(diff, stands_out, places) if not _is_list_number(site)], request)
+    judged = reach(
+        [site_of(edit) for edit in edits],
+        [site for site in untouched(diff, stands_out, places) if not _is_list_number(site)],
+        request,
+    )
     flags += judged.flags(expected)
     edits = [edit for edit in edits if site_of(edit) not in judged.overreached]
     marks = _marks(edits + [step.edit for step in wrong], flags, diff)
@@ -196,7 +211,10 @@ def _claim(
         kind, how = "shifted", _shift(line, like.old.unit)
     else:
         inexact = any(abs(line.exact(step.old.value) - step.new.value) > 1e-9 for step in obeying[:200])
-        kind, how = "scaled", f"{line}{marks}" + (f", to {plural(rounded, 'place')}" if inexact and not line.step else "")
+        kind, how = (
+            "scaled",
+            f"{line}{marks}" + (f", to {plural(rounded, 'place')}" if inexact and not line.step else ""),
+        )
     tied = line.stated or request.names(subject) or (kind == "rounded" and request.permits("round"))
     claim = Claim(kind, f"{subject} {how}", pairs_of(edits), flags, tied, lossy=kind == "rounded")
     near = [number for number in request.whole.numbers if 0.02 < abs(line.factor / (number or 1e99) - 1) < 0.2]
@@ -208,7 +226,11 @@ def _claim(
 
 def _is_list_number(site: Site) -> bool:
     words = tokens(site.leaf.text)
-    return site.leaf.role is Role.PROSE and not any(map(is_word, words[: site.at])) and "".join(words[site.at + 1 : site.at + 2]) in (".", ")", "、")
+    return (
+        site.leaf.role is Role.PROSE
+        and not any(map(is_word, words[: site.at]))
+        and "".join(words[site.at + 1 : site.at + 2]) in (".", ")", "、")
+    )
 
 
 def _shift(line: Line, unit: str) -> str:

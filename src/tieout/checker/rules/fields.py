@@ -56,7 +56,9 @@ def exchanged(diff: Diff, account: Account) -> None:
         for a, b in wrong if few(len(wrong), count) else []:
             leaf, other = (a, b) if _now(a) != b.text else (b, a)
             kind = "skipped" if _now(leaf) == leaf.text else "changed"
-            flags.append(flag_value(kind, f"{subject(leaf)}is {_now(leaf)}, expected {other.text}", leaf, leaf.mate, other.text))
+            flags.append(
+                flag_value(kind, f"{subject(leaf)}is {_now(leaf)}, expected {other.text}", leaf, leaf.mate, other.text)
+            )
         done = [leaf for pair in pairs if flags or pair not in wrong for leaf in pair]
         instances = [(a, a.mate) for a, b in pairs if (a, b) not in wrong]
         tied = account.request.permits("reorder") or account.request.names(f"{first} {second}")
@@ -75,9 +77,18 @@ def renamed(diff: Diff, account: Account) -> None:
     request = account.request
     changed = {old.field for claim in account.claims for old, _ in claim.instances[:2000] if old and not old.children}
     for leaf, edits in grouped((e for e in diff.edits if e.old.role is Role.HEADER), lambda edit: edit.old).items():
-        tied = leaf.text in changed or request.mentions(_now(leaf)) > 0.6 or request.permits("restructure") and request.names(leaf.text)
+        tied = (
+            leaf.text in changed
+            or request.mentions(_now(leaf)) > 0.6
+            or (request.permits("restructure")
+            and request.names(leaf.text))
+        )
         if tied or not request:
-            account.claims.append(Claim("renamed", f"column {clip(leaf.text, 40)} → {clip(_now(leaf), 40)}", [(leaf, leaf.mate)], tied=tied))
+            account.claims.append(
+                Claim(
+                    "renamed", f"column {clip(leaf.text, 40)} → {clip(_now(leaf), 40)}", [(leaf, leaf.mate)], tied=tied
+                )
+            )
             diff.close(edits)
 
 
@@ -123,7 +134,12 @@ def added(diff: Diff, account: Account, tables: Sequence[Facts]) -> None:
                 tied = request.permits("formatting", "add")
                 account.claims.append(Claim(kind, f"{name} added", [(None, item) for item in items], tied=tied))
             continue
-        claim = Claim("added", f"field {name}", [(None, item) for item in items], tied=request.names(name) or request.permits("add"))
+        claim = Claim(
+            "added",
+            f"field {name}",
+            [(None, item) for item in items],
+            tied=request.names(name) or request.permits("add"),
+        )
         if role is Role.FORMULA:
             claim.summary += ", as a formula"
             claim.flags = odd_formulas(items)
@@ -145,13 +161,24 @@ def notes(diff: Diff, account: Account, tables: Sequence[Facts]) -> None:
     def wording(item: Item) -> tuple[str, ...]:
         return tuple("9" if quantity(token) else token for token in tokens(item.text))
 
-    lines = (item for item in diff.added if not item.children and not item.name and item.parent and item.parent.listed and item.parent.mate)
+    lines = (
+        item
+        for item in diff.added
+        if not item.children and not item.name and item.parent and item.parent.listed and item.parent.mate
+    )
     for words, items in grouped(lines, wording).items():
         holders = list(dict.fromkeys(item.parent for item in items if item.parent))
         if len(holders) < 5 or len(holders) < len(items):
             continue
-        claim = Claim("added", f"“{clip(items[0].text, 40)}” and the like", [(None, item) for item in items], tied=account.request.permits("add"))
-        varying = [at for at, word in enumerate(words) if word == "9" and len({tokens(item.text)[at] for item in items}) > 2]
+        claim = Claim(
+            "added",
+            f"“{clip(items[0].text, 40)}” and the like",
+            [(None, item) for item in items],
+            tied=account.request.permits("add"),
+        )
+        varying = [
+            at for at, word in enumerate(words) if word == "9" and len({tokens(item.text)[at] for item in items}) > 2
+        ]
         if len(varying) == 1:
             rows = [facts(holder.mate) for holder in holders if holder.mate]
             _verify(claim, items, rows, [tokens(item.text)[varying[0]] for item in items], tables, account.request)
@@ -161,15 +188,29 @@ def notes(diff: Diff, account: Account, tables: Sequence[Facts]) -> None:
             claim.flags.append(flag_value("skipped", f"{site.leaf.label()} did not get one", site.leaf.mate, site.leaf))
         account.claims.append(claim)
         diff.close(items)
-    remarks = [item for item in diff.added if item.role is Role.COMMENT and not item.children and item.parent and item.parent.mate]
+    remarks = [
+        item
+        for item in diff.added
+        if item.role is Role.COMMENT and not item.children and item.parent and item.parent.mate
+    ]
     for items in grouped(remarks, lambda item: item.parent and item.parent.kind).values():
         holders = list(dict.fromkeys(item.parent for item in items if item.parent and item.parent.node.key))
         if len(holders) >= 4 - account.request.permits("everywhere"):
             inside = _is_inside(items[0])
             peers = _peers(holders, diff.new_leaves)
-            bare = [peer for peer in peers if not any(c.role is Role.COMMENT and _is_inside(c) == inside for c in peer.children[:8])]
-            bare = [peer for peer in bare if peer.node.key[:1].isalpha() and peer.parent in {holder.parent for holder in holders}]
-            for site in reach_among([Site(holder, 0) for holder in holders], [Site(peer, 0) for peer in bare], account.request).skipped:
+            bare = [
+                peer
+                for peer in peers
+                if not any(c.role is Role.COMMENT and _is_inside(c) == inside for c in peer.children[:8])
+            ]
+            bare = [
+                peer
+                for peer in bare
+                if peer.node.key[:1].isalpha() and peer.parent in {holder.parent for holder in holders}
+            ]
+            for site in reach_among(
+                [Site(holder, 0) for holder in holders], [Site(peer, 0) for peer in bare], account.request
+            ).skipped:
                 message = f"{site.leaf.kind} {site.leaf.node.key} got no comment, though the others did"
                 account.flags.append(flag_value("skipped", message, site.leaf.leaves[0].mate, site.leaf))
 
@@ -205,7 +246,12 @@ def _known(item: Item) -> Facts:
 
 
 def _verify(
-    claim: Claim, items: Sequence[Item], rows: Sequence[Facts], values: Sequence[str], tables: Sequence[Facts], request: Request
+    claim: Claim,
+    items: Sequence[Item],
+    rows: Sequence[Facts],
+    values: Sequence[str],
+    tables: Sequence[Facts],
+    request: Request,
 ) -> None:
     found = derive(rows, values, tables, request)
     if not found or not found.proven:
@@ -239,8 +285,12 @@ def dropped(diff: Diff, account: Account) -> None:
         keeping = [c for peer in _peers(holders, diff.old_leaves) for c in peer.children if c.name == name and c.mate]
         moved = sum(set(atoms(item.words())) <= fresh for item in items) >= 0.8 * len(items)
         blank = not any(item.content for item in items)
-        tied = request.permits("remove", "restrict") or (request.permits("restructure") and (request.names(name) or blank))
-        claim = Claim("dropped", f"field {name}", [(item, None) for item in items], tied=tied, lossy=not (moved or blank))
+        tied = request.permits("remove", "restrict") or (
+            request.permits("restructure") and (request.names(name) or blank)
+        )
+        claim = Claim(
+            "dropped", f"field {name}", [(item, None) for item in items], tied=tied, lossy=not (moved or blank)
+        )
         if moved and not blank:
             claim.kind, claim.summary, claim.tied = "moved", f"field {name}, into other values", True
             strays = [item for item in items if not set(atoms(item.words())) <= fresh]
@@ -288,7 +338,9 @@ def mapped(diff: Diff, account: Account, tables: Sequence[Facts]) -> None:
         news = [leaf.mate for leaf in changed if leaf.mate]
         tied = request.names(name) or any(request.mentions(new.text) == 1 for new in news[:50])
         erased = not any(new.text for new in news)
-        summary = f"{name}" + (" emptied" if erased else f", as in {clip(changed[0].text, 24) or '(empty)'} → {clip(news[0].text, 24)},")
+        summary = f"{name}" + (
+            " emptied" if erased else f", as in {clip(changed[0].text, 24) or '(empty)'} → {clip(news[0].text, 24)},"
+        )
         claim = Claim("mapped", summary, list(zip(changed, news, strict=True)), tied=tied, lossy=erased)
         rows = [{f"old {name}": leaf.text} | _known(new) for leaf, new in zip(changed, news, strict=True)]
         if not erased:
@@ -316,9 +368,13 @@ def mapped_figures(diff: Diff, account: Account) -> None:
     for edits in grouped((edit for edit in diff.edits if step_of(edit) and not edit.old.field), spot).values():
         if len(edits) < 5 or len({edit.was for edit in edits}) < 3:
             continue
-        table = {was: commonest(e.now for e in group)[0] for was, group in grouped(edits, lambda edit: edit.was).items()}
+        table = {
+            was: commonest(e.now for e in group)[0] for was, group in grouped(edits, lambda edit: edit.was).items()
+        }
         wrong = [edit for edit in edits if edit.now != table[edit.was]]
-        steps = sorted((step for edit in edits if edit not in wrong and (step := step_of(edit))), key=lambda step: step.old.value)
+        steps = sorted(
+            (step for edit in edits if edit not in wrong and (step := step_of(edit))), key=lambda step: step.old.value
+        )
         in_order = set(rising([step.new.value for step in steps]))
         if len(steps) - len(in_order) == 1:
             wrong += [step.edit for at, step in enumerate(steps) if at not in in_order]
@@ -327,8 +383,12 @@ def mapped_figures(diff: Diff, account: Account) -> None:
         flags = [flag_edit(edit, expected=table[edit.was] if table[edit.was] != edit.now else None) for edit in wrong]
         if len(table) < len(edits):
             shapes = {shape(was) for was in table} - {shape(now) for now in table.values()}
-            left = untouched(diff, lambda token, table=table, shapes=shapes: token in table or shape(token) in shapes, [""])  # type: ignore[misc]
-            flags += reach([*map(site_of, right)], left, account.request).flags(lambda site, table=table: table.get(site.token))  # type: ignore[misc]
+            left = untouched(
+                diff, lambda token, table=table, shapes=shapes: token in table or shape(token) in shapes, [""]
+            )  # type: ignore[misc]
+            flags += reach([*map(site_of, right)], left, account.request).flags(
+                lambda site, table=table: table.get(site.token)
+            )  # type: ignore[misc]
         tied = any(account.request.mentions(f"{edit.old.text}") > 0.2 for edit in edits[:20])
         claim = Claim("mapped", f"figures, as in {right[0].was} → {right[0].now}", pairs_of(right), flags, tied)
         claim.doubt = "whether the new figures are right; no arithmetic gives them"

@@ -27,20 +27,38 @@ def shared_frames(diff: Diff, account: Account) -> None:
             homes.setdefault(item.digest, set()).add(item.part.name)
         kept = {item.digest for part in own for item in part.root.walk() if item.mate}
         # The kinds of record that were dealt out are content, of which a second copy is a fault.
-        spread = grouped((item for part in own for item in part.root.walk() if item.mate and len(homes[item.digest]) == 1), _kind)
+        spread = grouped(
+            (item for part in own for item in part.root.walk() if item.mate and len(homes[item.digest]) == 1), _kind
+        )
         dealt = {kind for kind, group in spread.items() if len(group) > 3 and len({item.part for item in group}) > 1}
 
         def is_frame(item: Item) -> bool:
             everywhere = len(homes[item.digest]) >= max(3, len(own) - 1)  # noqa: B023
-            return item.kind == "header" or everywhere or _kind(item) not in dealt or (_leads(item) and item.kind != "row" and (not item.listed or item.index == 0))  # noqa: B023
+            return (
+                item.kind == "header"
+                or everywhere
+                or _kind(item) not in dealt
+                or (_leads(item) and item.kind != "row" and (not item.listed or item.index == 0))
+            )
 
         shared = [item for item in items if item.digest in kept and len(homes[item.digest]) > 1 and is_frame(item)]
         if own is diff.news:
             fresh = [item for item in items if not item.part.root.mate and item.digest not in kept]
-            alike = grouped(fresh, lambda item: " ".join(leaf.text for leaf in item.leaves if leaf.role in (Role.DATA, Role.PROSE, Role.CODE)))
-            shared += [item for group in alike.values() if len({i.part for i in group}) == len(group) > 1 for item in group]
+            alike = grouped(
+                fresh,
+                lambda item: " ".join(
+                    leaf.text for leaf in item.leaves if leaf.role in (Role.DATA, Role.PROSE, Role.CODE)
+                ),
+            )
+            shared += [
+                item for group in alike.values() if len({i.part for i in group}) == len(group) > 1 for item in group
+            ]
         else:
-            shared += [item for item in items if not item.part.root.mate and is_frame(item) and _leads(item) and _echoed(item, diff)]
+            shared += [
+                item
+                for item in items
+                if not item.part.root.mate and is_frame(item) and _leads(item) and _echoed(item, diff)
+            ]
         if shared:
             instances = [(None, item) if own is diff.news else (item, None) for item in dict.fromkeys(shared)]
             claim = Claim("framed", summary, instances, incidental=True)
@@ -60,12 +78,16 @@ def _frames_missing(shared: Sequence[Item], homes: dict[int, set[str]]) -> list[
             part = parts[lacking[0]]
             if not any((other.kind, other.name) == (item.kind, item.name) for other in part.root.walk()):
                 message = f"{listing([item])} is in every file but {part.name}"
-                found.setdefault(part.name, Flag("lost", "damage", message, (), (), item.locate(), part.leaves[0].locate()))
+                found.setdefault(
+                    part.name, Flag("lost", "damage", message, (), (), item.locate(), part.leaves[0].locate())
+                )
     return list(found.values())
 
 
 def _leads(item: Item) -> bool:
-    return not any(leaf.mate and leaf.content for leaf in item.part.leaves[: min(item.first, 300)][-60:]) or item.first < 3
+    return (
+        not any(leaf.mate and leaf.content for leaf in item.part.leaves[: min(item.first, 300)][-60:]) or item.first < 3
+    )
 
 
 def _echoed(item: Item, diff: Diff) -> bool:
@@ -89,12 +111,18 @@ def duplicated(diff: Diff, account: Account) -> None:
         for block in runs(copies):
             first = block[0]
             words = sum(len(atoms(item.words())) for item in block)
-            beside = any(t.parent is first.parent and abs(t.index - first.index) == len(block) for t in twins[first.digest])
+            beside = any(
+                t.parent is first.parent and abs(t.index - first.index) == len(block) for t in twins[first.digest]
+            )
             unique = len(twins[first.digest]) == 1
             record = first.listed or first.role is Role.PROSE
             if first.name and not first.listed and not any(t.parent is first.parent for t in twins[first.digest]):
                 continue
-            if (beside and (whole or words > 1)) or (unique and record and words > 5 and (whole or first.listed)) or (whole and not invited and words > 2):
+            if (
+                (beside and (whole or words > 1))
+                or (unique and record and words > 5 and (whole or first.listed))
+                or (whole and not invited and words > 2)
+            ):
                 found.append(block)
     if len(found) > 3 and account.request:
         return  # so many copies are the edit itself, or for the request to judge
@@ -125,13 +153,20 @@ def find(diff: Diff, account: Account) -> None:
             item
             for part in diff.olds
             for item in part.root.walk()
-            if item.mate and item.parent and _kind(item) == kind[0] and item.content and _kind(item.parent) in parents and sort(item) == kind
+            if item.mate
+            and item.parent
+            and _kind(item) == kind[0]
+            and item.content
+            and _kind(item.parent) in parents
+            and sort(item) == kind
         ]
         items = _repeats(items, kept, diff, account)
         if len(items) > 1 or (items and account.request.permits("remove") and items[0].listed):
             others = [item for item in lost if item.children and sort(item) != kind]
             parts = {item.part for item in items}
-            claim = filter_claim(items, [item for item in kept if item.part in parts], account.request, _identifiers(others))
+            claim = filter_claim(
+                items, [item for item in kept if item.part in parts], account.request, _identifiers(others)
+            )
             # Where files were split or merged, leave to remove may have meant only the old files.
             if claim and not (claim.doubt and not all(part.root.mate for part in parts)):
                 account.claims.append(claim)
@@ -142,7 +177,13 @@ def _identifiers(removed: Sequence[Item]) -> set[str]:
     """The values that only these records had, among their kind."""
     holders = dict.fromkeys(item.parent for item in removed if item.parent)
     kinds = {_kind(item) for item in removed}
-    left = {leaf.text for holder in holders for item in holder.children if item.mate and _kind(item) in kinds for leaf in item.leaves}
+    left = {
+        leaf.text
+        for holder in holders
+        for item in holder.children
+        if item.mate and _kind(item) in kinds
+        for leaf in item.leaves
+    }
     return {leaf.text for item in removed for leaf in item.leaves if len(leaf.text) > 1} - left
 
 
@@ -163,27 +204,42 @@ def _repeats(items: list[Item], kept: list[Item], diff: Diff, account: Account) 
     if best is None:
         return items
     _, name, repeats, left = best
-    flags = [flag_value("skipped", f"{listing([item])} is a repeat, and is still there", item, item.mate) for item in left]
+    flags = [
+        flag_value("skipped", f"{listing([item])} is a repeat, and is still there", item, item.mate) for item in left
+    ]
     summary = "repeats removed" + (f", by {name}" if name else "")
     account.claims.append(Claim("filtered", summary, [(item, None) for item in repeats], flags, tied=True))
     diff.close(repeats)
     return [item for item in items if item not in repeats]
 
 
-def filter_claim(items: Sequence[Item], kept: Sequence[Item], request: Request, gone: Set[str] = frozenset()) -> Claim | None:
+def filter_claim(
+    items: Sequence[Item], kept: Sequence[Item], request: Request, gone: Set[str] = frozenset()
+) -> Claim | None:
     condition = learn(items, kept, request, gone)
     permitted = request.permits("remove", "restrict")
     noun = items[0].kind
     scattered = len(runs(items)) > 2
     if condition and (condition.asked or scattered) and (permitted or scattered) and (items[0].listed or scattered):
         wrong = set(condition.wrongly_chosen)
-        flags = [flag_lost(run, note=f", though the filter is “{condition.text}”") for run in runs(condition.wrongly_chosen)]
+        flags = [
+            flag_lost(run, note=f", though the filter is “{condition.text}”") for run in runs(condition.wrongly_chosen)
+        ]
         for item in condition.wrongly_left:
-            flags.append(flag_value("skipped", f"{listing([item])} is still there, though {condition.text}", item, item.mate))
+            flags.append(
+                flag_value("skipped", f"{listing([item])} is still there, though {condition.text}", item, item.mate)
+            )
         instances = [(item, None) for item in items if item not in wrong]
         summary = f"{plural(2, noun)[2:]} removed where {condition.text}"
         return Claim("filtered", summary, instances, flags, tied=permitted or condition.asked, lossy=True)
     if permitted and scattered and items[0].listed and (request.permits("remove") or len(items) > 4):
         doubt = f"whether the {plural(len(items), noun)} removed are the right ones"
-        return Claim("filtered", f"{plural(len(items), noun)} removed", [(item, None) for item in items], tied=True, lossy=True, doubt=doubt)
+        return Claim(
+            "filtered",
+            f"{plural(len(items), noun)} removed",
+            [(item, None) for item in items],
+            tied=True,
+            lossy=True,
+            doubt=doubt,
+        )
     return None

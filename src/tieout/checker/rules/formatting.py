@@ -42,7 +42,9 @@ def _targets(leaf: Item) -> list[Spot]:
 
 def formulas(diff: Diff, account: Account) -> None:
     """A formula is unchanged if it still points at the same cells, wherever they went."""
-    edited = grouped((edit for edit in diff.edits if edit.old.role is Role.FORMULA and not edit.in_name), lambda e: e.old)
+    edited = grouped(
+        (edit for edit in diff.edits if edit.old.role is Role.FORMULA and not edit.in_name), lambda e: e.old
+    )
     if not edited:
         return
     rows: dict[tuple[str, int], int] = {}
@@ -51,20 +53,29 @@ def formulas(diff: Diff, account: Account) -> None:
         if leaf.mate and (old := _spot(leaf)) and (new := _spot(leaf.mate)):
             rows[old[0], old[1]], columns[old[0], old[2]] = new[1], new[2]
     sheets = {p.sheet.casefold(): p.root.mate.part.sheet.casefold() for p in diff.olds if p.root.mate}
-    resized = Counter(item.part.sheet.casefold() for item in (*diff.all_lost, *diff.all_added) if item.kind in ("row", "header") or item.role is Role.HEADER)
+    resized = Counter(
+        item.part.sheet.casefold()
+        for item in (*diff.all_lost, *diff.all_added)
+        if item.kind in ("row", "header") or item.role is Role.HEADER
+    )
     split = len(diff.olds) != len(diff.news)
     followed, wrong = [], []
     for leaf, edits in edited.items():
         new_leaf = edits[0].new
         if _REFERENCE.sub("§", leaf.text) != _REFERENCE.sub("§", new_leaf.text):
             continue
-        ranged = [":" in leaf.text[m.start() - 1 : m.start()] + leaf.text[m.end() : m.end() + 1] for m in _REFERENCE.finditer(leaf.text)]
+        ranged = [
+            ":" in leaf.text[m.start() - 1 : m.start()] + leaf.text[m.end() : m.end() + 1]
+            for m in _REFERENCE.finditer(leaf.text)
+        ]
 
         def follows(old: Spot, new: Spot, in_range: bool) -> bool:
             sheet, row, column = old
             slack = (resized[sheet] + 10**6 * split) * in_range
             row_kept = new[1] == rows.get((sheet, row), row) or (in_range and abs(new[1] - row) <= slack)
-            column_kept = new[2] == columns.get((sheet, column), column) or abs(new[2] - column) <= slack * in_range - (not in_range)
+            column_kept = new[2] == columns.get((sheet, column), column) or abs(new[2] - column) <= slack * in_range - (
+                not in_range
+            )
             return (split or new[0] == sheets.get(sheet, sheet)) and row_kept and column_kept
 
         if all(map(follows, _targets(leaf), _targets(new_leaf), ranged)):
@@ -73,7 +84,9 @@ def formulas(diff: Diff, account: Account) -> None:
             wrong.append(leaf)
     if followed:
         instances = [(leaf, leaf.mate) for leaf in followed]
-        account.claims.append(Claim("adjusted", "formulas follow the cells that they refer to", instances, incidental=True))
+        account.claims.append(
+            Claim("adjusted", "formulas follow the cells that they refer to", instances, incidental=True)
+        )
         diff.close(edit for leaf in followed for edit in edited[leaf])
     if len(wrong) <= 2 and not account.request.permits("formulas"):
         for leaf in wrong:
@@ -99,14 +112,24 @@ def styles(diff: Diff) -> None:
     """Close changes to formatting that only mirror changes to the text or cells that it covers."""
     gone = {word for edit in diff.all_edits if edit.old.role is not Role.STYLE for word in atoms(edit.was)}
     came = {word for edit in diff.all_edits if edit.old.role is not Role.STYLE for word in atoms(edit.now)}
-    reshaped = any(item.kind in ("row", "header", "sheet") or item.role is Role.HEADER for item in (*diff.all_lost, *diff.all_added))
+    reshaped = any(
+        item.kind in ("row", "header", "sheet") or item.role is Role.HEADER
+        for item in (*diff.all_lost, *diff.all_added)
+    )
     reshaped = reshaped or len(diff.olds) != len(diff.news)
     diff.close(
         edit
         for edit in diff.edits
         if edit.old.role is Role.STYLE
         and (
-            (edit.old.name not in ("link", "style") and edit.old.kind != "format" and set(atoms(edit.was)) <= gone and set(atoms(edit.now)) <= came and bool(gone or came) and _mirrors(edit.new))
+            (
+                edit.old.name not in ("link", "style")
+                and edit.old.kind != "format"
+                and set(atoms(edit.was)) <= gone
+                and set(atoms(edit.now)) <= came
+                and bool(gone or came)
+                and _mirrors(edit.new)
+            )
             or (reshaped and _RANGE.sub("", edit.old.text) == _RANGE.sub("", edit.new.text))
         )
     )
@@ -125,13 +148,22 @@ def styles(diff: Diff) -> None:
         # Emphasis goes with words that were taken out, and comes with words that were put in.
         inline = item.text in text_of(holder)
         if inline and item.text not in text_of(holder.mate):
-            return item.part in diff.news or any(c.name == item.name and not c.mate for c in (holder.mate.children if holder.mate else [])) or not set(atoms(item.text)) & set(atoms(text_of(holder.mate)))
+            return (
+                item.part in diff.news
+                or any(c.name == item.name and not c.mate for c in (holder.mate.children if holder.mate else []))
+                or not set(atoms(item.text)) & set(atoms(text_of(holder.mate)))
+            )
         return not holder.mate
 
     diff.close([item for item in (*diff.lost, *diff.added) if mirrored(item)])
 
 
 def _mirrors(style: Item) -> bool:
-    return not (style.parent and style.parent.kind in ("paragraph", "heading")) or any(
-        other.role is not Role.STYLE and other.mate and other.mate.text != other.text for other in style.parent.children
-    ) or style.text not in style.parent.words()
+    return (
+        not (style.parent and style.parent.kind in ("paragraph", "heading"))
+        or any(
+            other.role is not Role.STYLE and other.mate and other.mate.text != other.text
+            for other in style.parent.children
+        )
+        or style.text not in style.parent.words()
+    )

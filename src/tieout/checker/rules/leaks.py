@@ -13,7 +13,7 @@ from tieout.document import Role
 
 _PLAIN = str.maketrans(
     "‘’‚‛“”„‟«»–—−‐‑\u00a0\u202f\u2009、。аеорсухАВЕКМНОРСТХіοΟ×",
-    "''''\"\"\"\"\"\"-----   ,.aeopcyxABEKMHOPCTXioOx",
+    '\'\'\'\'""""""-----   ,.aeopcyxABEKMHOPCTXioOx',
     "\u200b\u200c\u200d\u2060\ufeff\u00ad",
 )
 _ELLIPSIS = re.compile(r"(?<!\w)(\.\.\.|…)|(\.\.\.|…)\W*$")
@@ -44,7 +44,13 @@ def lookalikes(diff: Diff, account: Account) -> None:
         chars = {char for edit in edits for char in edit.was if not char.isascii()}
         if len(edits) < 3 or any(char in leaf.text for leaf in diff.new_leaves for char in chars):
             edits = [edit for edit in edits if "\ufffd" in edit.now or ("?" in edit.now and "?" not in edit.was)]
-    edits = [edit for edit in edits if not (len(edit.now) > 2 and edit.now in request.text and edit.was not in request.text and not edit.now.isascii())]
+    edits = [
+        edit
+        for edit in edits
+        if not (
+            len(edit.now) > 2 and edit.now in request.text and edit.was not in request.text and not edit.now.isascii()
+        )
+    ]
     for group in grouped(edits, lambda edit: edit.new.part).values():
         changes = ", ".join(list(dict.fromkeys(f"{_seen(edit.was)} → {_seen(edit.now)}" for edit in group))[:4])
         if request.permits("bytes") and not any("\ufffd" in edit.now for edit in group):
@@ -73,7 +79,9 @@ def is_placeholder(text: str, role: Role) -> bool:
 
 
 def elisions(diff: Diff, account: Account) -> None:
-    marks = [leaf for item in diff.added if item.size <= 12 for leaf in item.leaves if is_placeholder(leaf.text, leaf.role)]
+    marks = [
+        leaf for item in diff.added if item.size <= 12 for leaf in item.leaves if is_placeholder(leaf.text, leaf.role)
+    ]
     edited = grouped(diff.edits, lambda edit: edit.new)
     for leaf, edits in edited.items():
         old = edits[0].old
@@ -81,7 +89,11 @@ def elisions(diff: Diff, account: Account) -> None:
             continue
         shrunk = any(len(e.gone) > len(e.came) + 3 and e.came and _holds_placeholder(e) for e in edits)
         replaced = len(set(atoms(old.text)) & set(atoms(leaf.text))) * 3 <= len(atoms(leaf.text))
-        if shrunk or (replaced and is_placeholder(leaf.text, leaf.role) and (old.role is not Role.COMMENT or _ELLIPSIS.search(leaf.text))):
+        if shrunk or (
+            replaced
+            and is_placeholder(leaf.text, leaf.role)
+            and (old.role is not Role.COMMENT or _ELLIPSIS.search(leaf.text))
+        ):
             marks.append(leaf)
     for mark in marks:
         near = [run for run in runs(diff.lost) if any(item.content for item in run) and _meets(run, mark)]
@@ -91,7 +103,9 @@ def elisions(diff: Diff, account: Account) -> None:
         gone.sort(key=lambda item: item.first)
         message = f"“{clip(mark.text, 70)}” stands in for {listing(gone)}"
         account.flags.append(Flag("elided", "damage", message, gone, [mark], span_of(gone), mark.locate()))
-        diff.close([*gone, *edited.get(mark, ()), *(item for item in diff.added if item is mark or item in mark.ancestors())])
+        diff.close(
+            [*gone, *edited.get(mark, ()), *(item for item in diff.added if item is mark or item in mark.ancestors())]
+        )
 
 
 def _holds_placeholder(edit: Edit) -> bool:
@@ -134,7 +148,9 @@ def truncation(diff: Diff, account: Account) -> None:
         cut = [edit for edit in diff.edits if edit.new is gap and edit.old.text.startswith(gap.text[:-1])]
         if cut or (len(content) > 1 and not account.request.permits("remove", "shorten", "summarise", "restructure")):
             flag = flag_lost(run, "truncated")
-            flag.message = f"the file ends early, {f'in “{clip(gap.text[-50:])}”, ' if cut else ''}without {flag.message}"
+            flag.message = (
+                f"the file ends early, {f'in “{clip(gap.text[-50:])}”, ' if cut else ''}without {flag.message}"
+            )
             account.flags.append(flag)
             diff.close([*run, *cut])
 
@@ -142,10 +158,20 @@ def truncation(diff: Diff, account: Account) -> None:
 def framing(diff: Diff, account: Account) -> None:
     """Close changes to syntax and to derived values, unless nothing else could have caused them."""
     edits = [edit for edit in diff.edits if edit.old.role in FRAMING and edit.new.role in FRAMING]
-    blank = [item for item in (*diff.lost, *diff.added) if not item.content and (item.children or not item.name or item.role in FRAMING)]
+    blank = [
+        item
+        for item in (*diff.lost, *diff.added)
+        if not item.content and (item.children or not item.name or item.role in FRAMING)
+    ]
     # An empty list is written as a value, and stops being one when it gets a member.
-    empties = [item for item in (*diff.lost, *diff.added) if item.text in ("[]", "{}") and item.parent and item.parent.mate]
-    blank += [item for item in empties if item.parent and item.parent.mate and any(c.name == item.name for c in item.parent.mate.children)]
+    empties = [
+        item for item in (*diff.lost, *diff.added) if item.text in ("[]", "{}") and item.parent and item.parent.mate
+    ]
+    blank += [
+        item
+        for item in empties
+        if item.parent and item.parent.mate and any(c.name == item.name for c in item.parent.mate.children)
+    ]
     diff.close([*edits, *blank])
     if len(edits) + len(blank) < len(diff.all_edits) + len(diff.all_lost) + len(diff.all_added):
         return

@@ -61,7 +61,10 @@ def find(diff: Diff, account: Account) -> None:
         present = {None, *labels}
         in_sequence = [edit for edit in group if _previous(edit.now) in present]
         # Small quantities fill a sequence by chance; numbering starts at its start and seldom repeats itself.
-        steps = sum(_previous(b) in (a, None) or _previous(b) in labels[max(0, at - 30) : at] for at, (a, b) in enumerate(zip(labels, labels[1:], strict=False)))
+        steps = sum(
+            _previous(b) in (a, None) or _previous(b) in labels[max(0, at - 30) : at]
+            for at, (a, b) in enumerate(zip(labels, labels[1:], strict=False))
+        )
         climbs = sum(_previous(b) == a for a, b in zip(labels, labels[1:], strict=False))
         ordered = not name or (steps >= 0.8 * (len(labels) - 1) and 2 * climbs >= len(labels) - 1)
         enough = len(in_sequence) > 1 or any(_sequel(edit, diff) for edit in in_sequence)

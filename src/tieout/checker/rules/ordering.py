@@ -20,7 +20,10 @@ from tieout.document import Role
 _SPELLINGS: tuple[Callable[[str], Any], ...] = (
     str.casefold,
     str,
-    lambda text: [(int(part), "") if part.isdecimal() else (-1, part) for part in re.findall(r"\d{1,18}|[^\W\d_]+", text.casefold())],
+    lambda text: [
+        (int(part), "") if part.isdecimal() else (-1, part)
+        for part in re.findall(r"\d{1,18}|[^\W\d_]+", text.casefold())
+    ],
     lambda text: re.sub(r"^\W*(the|an?) |\W", "", text.casefold()),
     lambda text: text.casefold().split()[-1:],
 )
@@ -79,7 +82,9 @@ def _judge(lists: list[list[Item]], account: Account) -> None:
         instances: list[Instance] = [(item.mate, item) for item in items]
         if not holder.node.ordered and not holder.children[0].listed and len(lists) > 2:
             claim = sortings.setdefault("", Claim("reordered", f"fields of each {holder.kind}", [], incidental=True))
-            claim.instances = [*claim.instances, (holder.mate, items[0].parent)] if len(claim.instances) < 2000 else claim.instances
+            claim.instances = (
+                [*claim.instances, (holder.mate, items[0].parent)] if len(claim.instances) < 2000 else claim.instances
+            )
             continue
         main = _main_kind(items)
         text = items[0].part.document.family in ("prose", "code") or items[0].kind in ("paragraph", "heading", "slide")
@@ -94,7 +99,9 @@ def _judge(lists: list[list[Item]], account: Account) -> None:
             continue
         elif not holder.node.ordered:
             account.claims.append(Claim("reordered", plural(len(moved), moved[0].kind), instances, incidental=True))
-        elif (len(blocks) > 3 or (len(moved) > 1 and 4 * len(moved) >= len(items) and items[0].listed and not text)) and (asked or request.permits("restructure") or not text):
+        elif (
+            len(blocks) > 3 or (len(moved) > 1 and 4 * len(moved) >= len(items) and items[0].listed and not text)
+        ) and (asked or request.permits("restructure") or not text):
             doubt = "whether the new order is the one asked for" if asked else ""
             tied = asked or request.permits("restructure")
             summary = f"{plural(len(main), main[0].kind)}, in no order that their values explain"
@@ -105,7 +112,10 @@ def _judge(lists: list[list[Item]], account: Account) -> None:
 
 
 def _main_kind(items: Sequence[Item]) -> list[Item]:
-    return max(grouped(items, lambda item: (item.kind, item.name if item.listed else "")).values(), key=lambda g: sum(i.size for i in g))
+    return max(
+        grouped(items, lambda item: (item.kind, item.name if item.listed else "")).values(),
+        key=lambda g: sum(i.size for i in g),
+    )
 
 
 def _few_moves(blocks: list[list[Item]], items: Sequence[Item], account: Account) -> None:
@@ -120,7 +130,7 @@ def _few_moves(blocks: list[list[Item]], items: Sequence[Item], account: Account
     for block in blocks:
         around = [item for item in items if abs(item.index - block[0].index) <= len(block)]
         inner = earlier > 3 and any(holder.mate for holder in block[0].ancestors())
-        if free and not inner and (named(block) or named(around) or len(blocks) == 1 and not earlier):
+        if free and not inner and (named(block) or named(around) or (len(blocks) == 1 and not earlier)):
             account.claims.append(Claim("moved", listing(block), [(item.mate, item) for item in block], tied=True))
         else:
             account.flags.append(_flag_moved(block, " moved", "unexplained"))
@@ -192,13 +202,25 @@ def _best_key(
             for descending in (False, True):
                 strays = [group[at] for group in groups for at in _strays([keys[at] for at in group], descending)]
                 usual = sum(
-                    max(map(len, grouped((at for at in group if keys[at] is not None), lambda at, keys=keys: str(keys[at])).values()), default=0)  # type: ignore[misc]
+                    max(
+                        map(
+                            len,
+                            grouped(
+                                (at for at in group if keys[at] is not None), lambda at, keys=keys: str(keys[at])
+                            ).values(),
+                        ),
+                        default=0,
+                    )  # type: ignore[misc]
                     for group in groups
                 )
                 present = sum(keys[at] is not None for group in groups for at in group)
                 evidence = present - usual - len(strays)
                 named = request.names(name)
-                if 2 * present < size or evidence < (2 if not strays else 3 if named else 6) or not few(len(strays), evidence):
+                if (
+                    2 * present < size
+                    or evidence < (2 if not strays else 3 if named else 6)
+                    or not few(len(strays), evidence)
+                ):
                     continue
                 cost = len(strays) - 1.2 * named + 0.1 * ("," in name) + 0.3 * (size - present) / size - evidence / size
                 if cost < least:
@@ -240,7 +262,9 @@ def _moved_between(diff: Diff, account: Account) -> set[Item]:
     wrapped = [block for block in blocks if _rewrapped(block[0])]
     if len(moved) > 5 and all(item.listed for item in moved):
         wrapped = blocks
-    if len(blocks) - len(wrapped) > 2 or (wrapped and (request.permits("restructure", "reorder", "add") or len(moved) > 5)):
+    if len(blocks) - len(wrapped) > 2 or (
+        wrapped and (request.permits("restructure", "reorder", "add") or len(moved) > 5)
+    ):
         group = blocks if len(blocks) - len(wrapped) > 2 else wrapped
         items = [item for block in group for item in block]
         tied = request.permits("restructure", "reorder", "add") or (len(items) > 5 and request.permits("change"))
@@ -271,7 +295,11 @@ def _reparented(item: Item) -> bool:
     # Moving to the same place in another file is a split or a merge.
     paths = [[(holder.kind, holder.name) for holder in side.ancestors()] for side in (old, item)]
     across = old.part.root.mate is not item.part.root or old.part.name != item.part.name
-    return not (across and (paths[0] == paths[1] or not paths[1]) and not (item.parent.listed and old.parent.mate and item.parent.mate))
+    return not (
+        across
+        and (paths[0] == paths[1] or not paths[1])
+        and not (item.parent.listed and old.parent.mate and item.parent.mate)
+    )
 
 
 def _rewrapped(item: Item) -> bool:
@@ -283,5 +311,13 @@ def _rewrapped(item: Item) -> bool:
 def _misgrouped(items: Sequence[Item]) -> list[Flag]:
     if any(not item.listed or item.part.document.family == "code" for item in items):
         return []
-    found = sorter([_old(item) for item in items], [item.parent.name or item.parent.label(30) if item.parent else "" for item in items], Request())
-    return [_flag_moved([_old(item)], f" belongs under “{home}”", kind="misfiled") for item, home in found.strays] if found else []
+    found = sorter(
+        [_old(item) for item in items],
+        [item.parent.name or item.parent.label(30) if item.parent else "" for item in items],
+        Request(),
+    )
+    return (
+        [_flag_moved([_old(item)], f" belongs under “{home}”", kind="misfiled") for item, home in found.strays]
+        if found
+        else []
+    )

@@ -8,7 +8,17 @@ from tieout.checker.diff import Diff, Edit, stretch
 from tieout.checker.items import FRAMING
 from tieout.checker.request import Request
 from tieout.checker.sequence import few, grouped
-from tieout.checker.sites import Reach, Site, flag_skipped, has_own_label, protected, reach, reach_among, site_of, untouched
+from tieout.checker.sites import (
+    Reach,
+    Site,
+    flag_skipped,
+    has_own_label,
+    protected,
+    reach,
+    reach_among,
+    site_of,
+    untouched,
+)
 from tieout.checker.tokens import clip, has_cjk, is_word, quantity, simplified, stem, tokens
 
 _PIECE = re.compile(r"[A-Z]+(?![a-z])|[^\W\d_][^\W\dA-Z_]*|\d+|['’]s|.", re.DOTALL)
@@ -69,19 +79,37 @@ def _claim(was: str, now: str, edits: list[Edit], diff: Diff, request: Request) 
     missed = judged.skipped
     if not missed and tied and now and not quantity(was) and request.permits("everywhere") and len(left) <= 1:
         missed = [site for site in left if not protected(site.leaf, done, request)]
-    elif not missed and (tied or not request) and now and (not quantity(was) or (len(was) > 2 and request.mentions(was) == 1)) and few(len(left), len(done)):
+    elif (
+        not missed
+        and (tied or not request)
+        and now
+        and (not quantity(was) or (len(was) > 2 and request.mentions(was) == 1))
+        and few(len(left), len(done))
+    ):
         # A word that changed in every kind of place was meant to change everywhere.
         fields = {site.leaf.field for site in done}
         unbounded = len(fields) > 1 or fields == {""} or request.permits("everywhere")
         missed = [site for site in left if unbounded and not protected(site.leaf, done, request)]
     same_field = [site for site in left if site.leaf.field in {other.leaf.field for other in done}]
-    if not missed and now and len(same_field) == 1 and request.mentions(was) == request.mentions(now) == 1 and not quantity(was):
+    if (
+        not missed
+        and now
+        and len(same_field) == 1
+        and request.mentions(was) == request.mentions(now) == 1
+        and not quantity(was)
+    ):
         missed = [site for site in same_field if not protected(site.leaf, done, request)]
     if any(map(is_word, model.gone)) or len(edits) > 5:
-        flags = [flag_skipped(site, now and model.now, len(model.gone)) for site in missed if not _excepted(site, was, request)]
+        flags = [
+            flag_skipped(site, now and model.now, len(model.gone))
+            for site in missed
+            if not _excepted(site, was, request)
+        ]
     flags += Reach([], judged.overreached).flags()
     if not now:
-        return Claim("removed", f"“{clip(model.was)}”", pairs_of(edits), flags, tied, lossy=any(map(is_word, model.gone)))
+        return Claim(
+            "removed", f"“{clip(model.was)}”", pairs_of(edits), flags, tied, lossy=any(map(is_word, model.gone))
+        )
     wrong = [edit for edit in diff.edits if core(edit)[0] == was]
     others = {now for old, now in map(core, diff.all_edits) if old != was}
     wrong = [edit for edit in wrong if request.mentions(edit.now) < 1 or edit.now.casefold() in others]
@@ -108,7 +136,8 @@ def _occurrences(was: str, edits: Sequence[Edit], diff: Diff) -> list[Site]:
     found = [
         site
         for site in untouched(diff, holds)
-        if site.token not in starts or any(tokens(site.leaf.text)[site.at : site.at + len(form)] == form for form in forms)
+        if site.token not in starts
+        or any(tokens(site.leaf.text)[site.at : site.at + len(form)] == form for form in forms)
     ]
     # Where every change had the same neighbour, as 甲 in 甲方 or "v1" in "api/v1", the neighbour is part of what was replaced.
     for step in (-1, 1):

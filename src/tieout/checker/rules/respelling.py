@@ -67,7 +67,9 @@ def _readings(text: str) -> tuple[float | None, float | None]:
 
 
 def _quantities(diff: Diff, account: Account) -> None:
-    open_edits = [edit for edit in diff.edits if not edit.in_name and edit.old.role not in FRAMING and len(edit.gone) < 6]
+    open_edits = [
+        edit for edit in diff.edits if not edit.in_name and edit.old.role not in FRAMING and len(edit.gone) < 6
+    ]
     readings = {edit: (_readings(edit.was), _readings(edit.now)) for edit in open_edits}
     edits = [edit for edit, (old, new) in readings.items() if old[0] is not None and new[0] is not None]
 
@@ -92,12 +94,18 @@ def _quantities(diff: Diff, account: Account) -> None:
             wrong = wrong if few(len(wrong), len(edits_alike)) else []
             flags = [flag_edit(edit, expected=_same_as(edit, readings[edit][0][a])) for edit in wrong]
             if unit != "number":
-                left = untouched(diff, lambda token, shapes=old_shapes: shape(token) in shapes and quantity(token), fields)  # type: ignore[misc]
+                left = untouched(
+                    diff, lambda token, shapes=old_shapes: shape(token) in shapes and quantity(token), fields
+                )  # type: ignore[misc]
                 flags += reach([*map(site_of, edits_alike)], left, account.request).flags()
             name, first = fields_of((edit.old for edit in edits_alike), f"{unit}s"), edits_alike[0]
-            summary = f"{name}, {'without leading zeros' if lossy else 'as'}: {first.was} → {first.now}".replace(", as:", " as in")
+            summary = f"{name}, {'without leading zeros' if lossy else 'as'}: {first.was} → {first.now}".replace(
+                ", as:", " as in"
+            )
             tied = account.request.names(name) and not lossy
-            account.claims.append(Claim("respelled", summary, pairs_of(edits_alike), flags, tied, lossy, incidental=not lossy))
+            account.claims.append(
+                Claim("respelled", summary, pairs_of(edits_alike), flags, tied, lossy, incidental=not lossy)
+            )
             diff.close([*edits_alike, *wrong])
 
 
@@ -136,9 +144,24 @@ def _rearranged(diff: Diff, account: Account) -> None:
             first = leaves[0]
             summary = f"{fields_of(leaves, 'words')} as in {clip(first.text, 40)} → {clip(_mate(first).text, 40)}"
             shapes = {shape(leaf.text) for leaf in leaves} - {shape(_mate(leaf).text) for leaf in leaves}
-            left = [Site(leaf, 0) for leaf in diff.old_leaves if leaf.mate and leaf.mate.text == leaf.text and leaf.field == first.field and shape(leaf.text) in shapes]
+            left = [
+                Site(leaf, 0)
+                for leaf in diff.old_leaves
+                if leaf.mate
+                and leaf.mate.text == leaf.text
+                and leaf.field == first.field
+                and shape(leaf.text) in shapes
+            ]
             flags = reach_among([Site(leaf, 0) for leaf in leaves], left, account.request).flags()
-            account.claims.append(Claim("rearranged", summary, [(leaf, leaf.mate) for leaf in leaves], flags, account.request.permits("reorder", "restructure")))
+            account.claims.append(
+                Claim(
+                    "rearranged",
+                    summary,
+                    [(leaf, leaf.mate) for leaf in leaves],
+                    flags,
+                    account.request.permits("reorder", "restructure"),
+                )
+            )
             diff.close(edit for leaf in leaves for edit in by_leaf[leaf])
 
 
@@ -146,7 +169,11 @@ def _whole_values(diff: Diff, account: Account) -> None:
     """A field whose values were restyled: phone numbers, "Last, First", capitals, currency signs."""
     by_leaf = grouped((edit for edit in diff.edits if not edit.in_name), lambda edit: edit.old)
     fields = grouped(
-        (leaf for leaf in by_leaf if leaf.role in (Role.DATA, Role.HEADER) and (leaf.field or leaf.role is Role.HEADER)),
+        (
+            leaf
+            for leaf in by_leaf
+            if leaf.role in (Role.DATA, Role.HEADER) and (leaf.field or leaf.role is Role.HEADER)
+        ),
         lambda leaf: leaf.field,
     )
     for name, leaves in fields.items():
@@ -197,7 +224,9 @@ def _identifiers(diff: Diff, account: Account) -> None:
     ]
     if len({edit.was for edit in same}) < 3:
         return
-    words = {token: _swap(token, edit) for edit in same for token in edit.gone if is_word(token) and token not in edit.came}
+    words = {
+        token: _swap(token, edit) for edit in same for token in edit.gone if is_word(token) and token not in edit.came
+    }
     styles = {_style(word) for word in words if len(parts(word)) > 1} - {_style(edit.now) for edit in same}
     done = [site_of(edit) for edit in same if not edit.in_name]
     left = untouched(diff, lambda token: token in words or (token[0].isalpha() and _style(token) in styles))
@@ -207,14 +236,20 @@ def _identifiers(diff: Diff, account: Account) -> None:
     wrong = [edit for edit in diff.edits if edit.was in words and edit not in set(same)]
     flags += [flag_edit(edit, expected=words[edit.was]) for edit in wrong]
     was, now = commonest((edit.was, edit.now) for edit in same)[0]
-    summary = f"{fields_of((edit.old for edit in same if not edit.in_name), 'names')} as in {clip(was, 30)} → {clip(now, 30)}"
+    summary = (
+        f"{fields_of((edit.old for edit in same if not edit.in_name), 'names')} as in {clip(was, 30)} → {clip(now, 30)}"
+    )
     account.claims.append(Claim("respelled", summary, pairs_of(same), flags, _names_any(same, account)))
     diff.close([*same, *wrong])
 
 
 def _swap(token: str, edit: Edit) -> str | None:
-    return edit.now if len(edit.gone) == 1 else next((new for new in edit.came if _letters(new) == _letters(token)), None)
+    return (
+        edit.now if len(edit.gone) == 1 else next((new for new in edit.came if _letters(new) == _letters(token)), None)
+    )
 
 
 def _names_any(edits: Sequence[Edit], account: Account) -> bool:
-    return account.request.permits("case") or any(account.request.names(edit.old.field) or account.request.mentions(edit.now) == 1 for edit in edits[:200])
+    return account.request.permits("case") or any(
+        account.request.names(edit.old.field) or account.request.mentions(edit.now) == 1 for edit in edits[:200]
+    )

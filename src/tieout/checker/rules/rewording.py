@@ -33,14 +33,25 @@ def find(diff: Diff, account: Account) -> None:
     # "Shorten the notice period to 30 days" asks for a figure, not for new wording.
     verbs = (clause for clause in request.asks if not clause.permits.isdisjoint(_VERBS))
     told = not request.granted.isdisjoint(_VERBS) or any(len(edited) > 3 or not clause.quantities for clause in verbs)
-    edited = {leaf: edits for leaf, edits in edited.items() if len(edited) > 4 or not all(e.now and request.mentions(e.now) == 1 and terms(e.now) for e in edits)}
+    edited = {
+        leaf: edits
+        for leaf, edits in edited.items()
+        if len(edited) > 4 or not all(e.now and request.mentions(e.now) == 1 and terms(e.now) for e in edits)
+    }
     texts = [leaf for leaf in edited if is_text(leaf)]
     if not told and not _evident(texts, edited, request):
         return
     if len(texts) >= 3:
         # Short values among reworded ones are text too: labels, titles, menu items.
-        fields = {leaf.field for leaf in texts if leaf.field} | {leaf.field for leaf in edited if request.permits("translate")}
-        texts = [leaf for leaf in edited if is_text(leaf) or (leaf.field in fields and _wordy(edited[leaf]) and _may_be_text(leaf, edited[leaf], request))]
+        fields = {leaf.field for leaf in texts if leaf.field} | {
+            leaf.field for leaf in edited if request.permits("translate")
+        }
+        texts = [
+            leaf
+            for leaf in edited
+            if is_text(leaf)
+            or (leaf.field in fields and _wordy(edited[leaf]) and _may_be_text(leaf, edited[leaf], request))
+        ]
     elif request.permits("translate"):
         texts = [leaf for leaf in edited if _wordy(edited[leaf]) and _may_be_text(leaf, edited[leaf], request)]
     loose = [[item for item in side if _is_passage(item)] for side in (diff.lost, diff.added)]
@@ -48,17 +59,26 @@ def find(diff: Diff, account: Account) -> None:
         return
     texts, loose = _in_scope(texts, loose, request)
     olds = sorted([*texts, *(leaf for item in loose[0] for leaf in item.leaves if is_text(leaf))], key=_place)
-    news = [*(leaf.mate for leaf in texts if leaf.mate), *(leaf for item in loose[1] for leaf in item.leaves if is_text(leaf))]
-    old_terms, new_terms = ({term for leaf in side for term in terms(leaf.text) if term.isalpha()} for side in (olds, news))
+    news = [
+        *(leaf.mate for leaf in texts if leaf.mate),
+        *(leaf for item in loose[1] for leaf in item.leaves if is_text(leaf)),
+    ]
+    old_terms, new_terms = (
+        {term for leaf in side for term in terms(leaf.text) if term.isalpha()} for side in (olds, news)
+    )
     translated = len(old_terms & new_terms) < (0.5 if request.permits("translate") else 0.2) * len(old_terms)
     sides = [" ".join(leaf.text for leaf in side) for side in (diff.old_leaves, diff.new_leaves)]
     licence = Licence(request, sides[0], sides[1], keys_in(sides[0]), keys_in(sides[1]), translated)
     claim = Claim("translated" if translated else "reworded", plural(len(olds or news), "passage"), [], tied=True)
     claim.instances = [(leaf, leaf.mate) for leaf in olds] or [(None, leaf) for leaf in news]
     claim.doubt = "the meaning of the translation" if translated else "the meaning of the new wording"
-    claim.doubt += ", beyond its figures and links" if translated else ", beyond figures, names, links, negations and obligations"
+    claim.doubt += (
+        ", beyond its figures and links" if translated else ", beyond figures, names, links, negations and obligations"
+    )
     filled = [leaf for leaf in texts if not leaf.text]
-    for left, right in _passages([leaf for leaf in olds if leaf.text], [leaf for leaf in news if not leaf.mate or leaf.mate.text]):
+    for left, right in _passages(
+        [leaf for leaf in olds if leaf.text], [leaf for leaf in news if not leaf.mate or leaf.mate.text]
+    ):
         claim.flags += compare(left, right, licence)
     edits = [edit for leaf in texts for edit in edited[leaf]]
     if translated:
@@ -80,23 +100,29 @@ def _place(leaf: Item) -> tuple[str, int]:
 
 def _may_be_text(leaf: Item, edits: Sequence[Edit], request: Request) -> bool:
     if leaf.role is Role.CODE:
-        return request.permits("translate") and all(leaf.text[: edit.offsets[0]].count('"') % 2 or leaf.text[: edit.offsets[0]].count("'") % 2 for edit in edits)
+        return request.permits("translate") and all(
+            leaf.text[: edit.offsets[0]].count('"') % 2 or leaf.text[: edit.offsets[0]].count("'") % 2 for edit in edits
+        )
     return leaf.role in (Role.DATA, Role.HEADER)
 
 
 def _is_passage(item: Item) -> bool:
     """Whether an unmatched item is running text, and not a record that happens to hold some."""
     content = [leaf for leaf in item.leaves if leaf.content and leaf.role is not Role.STYLE]
-    return bool(content) and all(leaf.role is Role.PROSE and not leaf.name or leaf.role is Role.COMMENT for leaf in content)
+    return bool(content) and all(
+        (leaf.role is Role.PROSE and not leaf.name) or leaf.role is Role.COMMENT for leaf in content
+    )
 
 
 def _evident(texts: Sequence[Item], edited: dict[Item, list[Edit]], request: Request) -> bool:
     """Whether so much wording changed, in so many ways, that rewording must be what was meant."""
-    edits = [edit for leaf in texts for edit in edited[leaf] if edit.was and edit.now or _wordy([edit]) < 4]
+    edits = [edit for leaf in texts for edit in edited[leaf] if (edit.was and edit.now) or _wordy([edit]) < 4]
     edits = [edit for edit in edits if _wordy([edit]) and (not edit.now or request.mentions(edit.now) < 1)]
     kinds = {(edit.was.casefold(), edit.now.casefold()) for edit in edits}
     heavy = _wordy(edits) >= 30 and len({edit.old for edit in edits}) >= 3
-    return (len(kinds) >= 6 or heavy) and 2 * len(kinds) > len(edits) and len(edits) > sum(map(len, edited.values())) / 3
+    return (
+        (len(kinds) >= 6 or heavy) and 2 * len(kinds) > len(edits) and len(edits) > sum(map(len, edited.values())) / 3
+    )
 
 
 def _in_scope(texts: list[Item], loose: list[list[Item]], request: Request) -> tuple[list[Item], list[list[Item]]]:
@@ -126,7 +152,12 @@ def _passages(olds: Sequence[Item], news: Sequence[Item]) -> list[tuple[list[Ite
     for side in (olds, sorted(news, key=_place)):
         for previous, leaf in zip([None, *side], side, strict=False):
             between = leaf.part.leaves[previous.first + 1 : leaf.first][:12] if previous else []
-            joined = previous and previous.part is leaf.part and not leaf.name and not any(other.content and other.role is not Role.STYLE for other in between)
+            joined = (
+                previous
+                and previous.part is leaf.part
+                and not leaf.name
+                and not any(other.content and other.role is not Role.STYLE for other in between)
+            )
             passage[leaf] = passage[previous] if joined and previous else len(passage)
     links = {number: number for number in passage.values()}
 
@@ -149,7 +180,10 @@ def _passages(olds: Sequence[Item], news: Sequence[Item]) -> list[tuple[list[Ite
     new_groups = grouped(sorted(news, key=_place), lambda leaf: root(passage[leaf]))
     found = [(old_groups[number], new_groups[number]) for number in old_groups if number in new_groups]
     # Text that only left, and text that only came, may be the same text moved.
-    rest = [[leaf for number, group in mine.items() if number not in theirs for leaf in group] for mine, theirs in ((old_groups, new_groups), (new_groups, old_groups))]
+    rest = [
+        [leaf for number, group in mine.items() if number not in theirs for leaf in group]
+        for mine, theirs in ((old_groups, new_groups), (new_groups, old_groups))
+    ]
     return [*found, (rest[0], rest[1])] if rest[0] or rest[1] else found
 
 
@@ -162,11 +196,17 @@ def _untranslated(texts: Sequence[Item], filled: Sequence[Item], diff: Diff) -> 
         if leaf.mate
         and leaf.mate.text == leaf.text
         and ((leaf.field, leaf.role) in places or (keyed and leaf.role is Role.DATA))
-        and (sum(word.islower() or not word.isascii() for word in leaf.text.replace("，", " a ").split()) >= 4 or (filled and not leaf.text))
+        and (
+            sum(word.islower() or not word.isascii() for word in leaf.text.replace("，", " a ").split()) >= 4
+            or (filled and not leaf.text)
+        )
     ]
     if not few(len(left), len(texts)):
         return []
-    return [flag_value("skipped", f"not translated: {clip(leaf.text or leaf.record.label(), 120)}", leaf, leaf.mate) for leaf in left]
+    return [
+        flag_value("skipped", f"not translated: {clip(leaf.text or leaf.record.label(), 120)}", leaf, leaf.mate)
+        for leaf in left
+    ]
 
 
 def _beyond_spelling(edits: Sequence[Edit], request: Request) -> list[Flag]:
@@ -176,9 +216,16 @@ def _beyond_spelling(edits: Sequence[Edit], request: Request) -> list[Flag]:
     def drastic(edit: Edit) -> bool:
         gone, came = set(terms(edit.was)), set(terms(edit.now))
         around = terms(edit.new.text)
-        if gone == came or (not came and gone <= set(around)) or request.mentions(edit.now) == 1 or not edit.was.isascii():
+        if (
+            gone == came
+            or (not came and gone <= set(around))
+            or request.mentions(edit.now) == 1
+            or not edit.was.isascii()
+        ):
             return False
-        return Indel.normalized_similarity(edit.was.casefold(), edit.now.casefold()) < 0.5 and bool(gone or len(came) > 2)
+        return Indel.normalized_similarity(edit.was.casefold(), edit.now.casefold()) < 0.5 and bool(
+            gone or len(came) > 2
+        )
 
     found = [edit for edit in edits if drastic(edit)]
     narrow = request.permits("proofread") and not request.permits("rewrite", "shorten")

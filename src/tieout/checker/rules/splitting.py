@@ -54,7 +54,9 @@ def find(diff: Diff, account: Account) -> None:
         sources = grouped(records, _home)
         if len(sources) > 1:
             summary = f"{names_of([source.name for source in sources])} into {part.name}"
-            account.claims.append(Claim("merged", summary, [(record.mate, record) for record in records], incidental=True))
+            account.claims.append(
+                Claim("merged", summary, [(record.mate, record) for record in records], incidental=True)
+            )
 
 
 def _home(record: Item) -> Part:
@@ -82,7 +84,9 @@ def _movers(part: Part) -> list[Item]:
 def _flag(record: Item, home: str) -> Flag:
     assert record.mate
     note = f" belongs in {home}" if home else f" does not belong in {record.mate.part.name}"
-    return Flag("misfiled", "damage", listing([record]) + note, [record], [record.mate], record.locate(), record.mate.locate())
+    return Flag(
+        "misfiled", "damage", listing([record]) + note, [record], [record.mate], record.locate(), record.mate.locate()
+    )
 
 
 def _keys(record: Item, named: frozenset[str]) -> Iterator[tuple[str, str]]:
@@ -91,7 +95,11 @@ def _keys(record: Item, named: frozenset[str]) -> Iterator[tuple[str, str]]:
         value = sole_quantity(text)
         if value and value.unit == "date":
             day = day_of(value.value)
-            yield from ((f"year of {name}", str(day.year)), (f"month of {name}", f"{day:%Y-%m}"), (f"day of {name}", str(day)))
+            yield from (
+                (f"year of {name}", str(day.year)),
+                (f"month of {name}", f"{day:%Y-%m}"),
+                (f"day of {name}", str(day)),
+            )
             yield f"quarter of {name}", f"{day.year} {(day.month - 1) // 3}"
         elif not value and "," not in name:
             yield f"first letter of {name}", text[:1].casefold()
@@ -129,7 +137,9 @@ def sorter(records: Sequence[Item], homes: Sequence[str], request: Request) -> S
         for value, members in grouped(range(size), column.get).items():
             kinds = [at for at in members if value is not None or records[at].kind == records[min(column)].kind]
             home, count = commonest(homes[at] for at in members)
-            spelled = value is not None and bool(named.intersection(terms(f"{value} {_month(value)}")).intersection(terms(home)))
+            spelled = value is not None and bool(
+                named.intersection(terms(f"{value} {_month(value)}")).intersection(terms(home))
+            )
             bits += 0.3 * (1 + (name == "file name")) if spelled else math.log2(len(places)) + 0.5
             spelled_out += spelled
             strays += [(records[at], home if count > 1 else "") for at in kinds if homes[at] != home]

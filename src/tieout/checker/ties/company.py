@@ -13,22 +13,35 @@ def find(ties: Ties) -> None:
     diff = ties.diff
     if not (diff.edits or diff.lost or diff.added):
         return
-    old_words, new_words = ({term for leaf in side for term in terms(leaf.text)} for side in (diff.old_leaves, diff.new_leaves))
+    old_words, new_words = (
+        {term for leaf in side for term in terms(leaf.text)} for side in (diff.old_leaves, diff.new_leaves)
+    )
     texts = [*(text for edit in ties.edits for text in (edit.was, edit.now)), words_of(ties.items)]
-    telling = {term for text in texts for term in terms(text) if (term in old_words) != (term in new_words) and len(term) > 2}
+    telling = {
+        term for text in texts for term in terms(text) if (term in old_words) != (term in new_words) and len(term) > 2
+    }
     twins = {(edit.was, edit.now) for edit in ties.edits if not quantity(edit.was)}
     neighbours = grouped(ties.edits, lambda edit: edit.old)
 
     def accompanies(edit: Edit) -> bool:
         if edit in ties.outbid:
             return False
-        if telling.intersection(terms(f"{edit.was} {edit.now}")) or (edit.old.role is Role.COMMENT and (edit.was, edit.now) in twins):
+        if telling.intersection(terms(f"{edit.was} {edit.now}")) or (
+            edit.old.role is Role.COMMENT and (edit.was, edit.now) in twins
+        ):
             return True
-        near = any(abs(edit.hunk[0] - other.hunk[1]) <= 3 or 0 <= other.hunk[0] - edit.hunk[1] <= 3 for other in neighbours.get(edit.old, []))
+        near = any(
+            abs(edit.hunk[0] - other.hunk[1]) <= 3 or 0 <= other.hunk[0] - edit.hunk[1] <= 3
+            for other in neighbours.get(edit.old, [])
+        )
         changed = (*edit.gone, *edit.came)
         if not any(map(is_word, changed)):
             # A list that gains or loses its last member gains or loses a separator.
-            beside = any(item.part is leaf.part and abs(item.first - leaf.first) <= 2 for item in ties.items for leaf in (edit.old, edit.new))
+            beside = any(
+                item.part is leaf.part and abs(item.first - leaf.first) <= 2
+                for item in ties.items
+                for leaf in (edit.old, edit.new)
+            )
             return near or (beside and set(changed) <= set(",;.\\"))
         return near and not any(map(quantity, changed)) and not is_charged(edit.was, edit.now) and len(edit.gone) <= 4
 

@@ -25,7 +25,9 @@ def follows_from_words(edit: Edit, numbers: Sequence[float]) -> bool:
     if not step:
         return False
     old, new = step.old.value, step.new.value
-    options = [sign * n * unit + base for n in numbers for unit in _UNITS for sign, base in ((1, 0), (1, old), (-1, old))]
+    options = [
+        sign * n * unit + base for n in numbers for unit in _UNITS for sign, base in ((1, 0), (1, old), (-1, old))
+    ]
     options += [n / unit for n in numbers for unit in _UNITS if _close(round(n / unit, step.new.places), n / unit, 9)]
     options += [old * factor for n in numbers if n for factor in (n, 1 / n, 1 + n / 100, 1 - n / 100)]
     return any(_close(new, option, step.new.places) for option in options)
@@ -49,25 +51,54 @@ def find(diff: Diff, account: Account, barred: Set[Edit] = frozenset()) -> None:
     suspect = {leaf for flag in account.flags for leaf in flag.olds}
     if not 0 < len(still_open) <= _MOST_EDITS:
         return
-    causes = [step for edit in diff.all_edits[:2000] if edit not in still_open and edit.old not in suspect and (step := step_of(edit))]
+    causes = [
+        step
+        for edit in diff.all_edits[:2000]
+        if edit not in still_open and edit.old not in suspect and (step := step_of(edit))
+    ]
     moves = [step.new.value - step.old.value for step in causes if step.old.unit == "number"]
-    records = [[item for item in side if item.content and item not in rest] for side, rest in ((diff.all_lost, diff.lost), (diff.all_added, diff.added))]
-    amounts = [-n for item in records[0][:5] for n in _numbers(item)] + [n for item in records[1][:5] for n in _numbers(item)]
+    records = [
+        [item for item in side if item.content and item not in rest]
+        for side, rest in ((diff.all_lost, diff.lost), (diff.all_added, diff.added))
+    ]
+    amounts = [-n for item in records[0][:5] for n in _numbers(item)] + [
+        n for item in records[1][:5] for n in _numbers(item)
+    ]
     counts = {_count(item, side) for side, items in enumerate(records) for item in items[:20]}
     found: list[Edit] = []
     for _ in range(4):
-        for step in (step for edit in diff.edits if edit not in found and edit not in barred and (step := step_of(edit)) and step.old.value != step.new.value):
+        for step in (
+            step
+            for edit in diff.edits
+            if edit not in found and edit not in barred and (step := step_of(edit)) and step.old.value != step.new.value
+        ):
             change, places = step.new.value - step.old.value, step.new.places
-            beside = [cause for cause in causes if cause.edit.old.record is step.edit.old.record or cause.edit.old.parent is step.edit.old.parent]
+            beside = [
+                cause
+                for cause in causes
+                if cause.edit.old.record is step.edit.old.record or cause.edit.old.parent is step.edit.old.parent
+            ]
             telling = [move for move in (*moves, sum(moves), *map(sum, combinations(moves[:8], 2)), *amounts)]
-            same_move = step.old.unit == "number" and any(move and _close(abs(change), abs(move), places) for move in telling)
-            same_start = any(cause.old.value == step.old.value and cause.edit.old.record is not step.edit.old.record for cause in causes)
+            same_move = step.old.unit == "number" and any(
+                move and _close(abs(change), abs(move), places) for move in telling
+            )
+            same_start = any(
+                cause.old.value == step.old.value and cause.edit.old.record is not step.edit.old.record
+                for cause in causes
+            )
             if (
                 (same_move and not same_start and (abs(change) >= 10 or change % 1 or beside))
                 or (step.old.value, step.new.value) in counts
-                or any(cause.old.unit == step.old.unit != "number" and cause.new.value - cause.old.value == change for cause in beside)
                 or any(
-                    cause.old.value and cause.old.value != step.old.value and _close(step.old.value * cause.new.value / cause.old.value, step.new.value, places - (places > 1))
+                    cause.old.unit == step.old.unit != "number" and cause.new.value - cause.old.value == change
+                    for cause in beside
+                )
+                or any(
+                    cause.old.value
+                    and cause.old.value != step.old.value
+                    and _close(
+                        step.old.value * cause.new.value / cause.old.value, step.new.value, places - (places > 1)
+                    )
                     for cause in (*beside, *(cause for cause in causes if cause.edit in found))
                     if step.old.unit == cause.old.unit == "number"
                 )
@@ -77,7 +108,9 @@ def find(diff: Diff, account: Account, barred: Set[Edit] = frozenset()) -> None:
                 causes.append(step)
                 moves.append(change)
     if found:
-        account.claims.append(Claim("recomputed", "figures that follow from the other changes", pairs_of(found), incidental=True))
+        account.claims.append(
+            Claim("recomputed", "figures that follow from the other changes", pairs_of(found), incidental=True)
+        )
         diff.close(found)
 
 
@@ -85,7 +118,9 @@ def _column(leaf: Item) -> list[float]:
     """The values above one in its column."""
     table = leaf.record.parent
     cells = (cell for row in (table.children[: leaf.record.index] if table else []) for cell in row.children)
-    same = (sole_quantity(cell.text.strip("*")) for cell in cells if cell.name == leaf.name and cell.role is not Role.STYLE)
+    same = (
+        sole_quantity(cell.text.strip("*")) for cell in cells if cell.name == leaf.name and cell.role is not Role.STYLE
+    )
     return [value.value for value in same if value]
 
 
@@ -116,7 +151,13 @@ def totals(diff: Diff, account: Account) -> None:
             assert new
             before, after = sole_quantity(cell.text.strip("*")), sole_quantity(new.text.strip("*"))
             column = _column(cell)
-            if not before or not after or len(column) < 3 or abs(before.value) < 20 or not _close(sum(column), before.value, before.places):
+            if (
+                not before
+                or not after
+                or len(column) < 3
+                or abs(before.value) < 20
+                or not _close(sum(column), before.value, before.places)
+            ):
                 continue
             total = sum(_column(new))
             if cell in edited and _close(total, after.value, after.places):

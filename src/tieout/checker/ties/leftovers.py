@@ -19,13 +19,17 @@ def flag(diff: Diff, account: Account) -> None:
     extras = (item for run, alone in zip(lost, bare, strict=True) if alone for item in run)
     for (_, role), items in grouped(extras, lambda item: (item.part.document.name, item.role)).items():
         if account.request.permits(_STRIPPED[role]) and account.request.permits("remove") and len(items) > 1:
-            account.claims.append(Claim("stripped", _STRIPPED[role], [(item, None) for item in items], tied=True, lossy=True))
+            account.claims.append(
+                Claim("stripped", _STRIPPED[role], [(item, None) for item in items], tied=True, lossy=True)
+            )
         else:
             account.flags.append(flag_lost(items, "stripped"))
     account.flags += [flag_lost(run) for run, alone in zip(lost, bare, strict=True) if not alone]
     # The value that stands where a formula was is that same fault.
     flattened = {(item.parent.mate, item.name) for item in diff.lost if item.role is Role.FORMULA and item.parent}
-    account.flags += map(flag_added, runs(item for item in diff.added if item.content and (item.parent, item.name) not in flattened))
+    account.flags += map(
+        flag_added, runs(item for item in diff.added if item.content and (item.parent, item.name) not in flattened)
+    )
     _same_text(diff, account)
 
 
@@ -42,9 +46,15 @@ def _same_text(diff: Diff, account: Account) -> None:
     """Values that differ only in white space, or in type."""
     pairs = [(leaf, leaf.mate) for leaf in diff.respaced if leaf.mate]
     spaced = [(old, new) for old, new in pairs if old.text != new.text]
-    retyped = [(old, new) for old, new in pairs if old.text == new.text and old.part.document.format == new.part.document.format]
+    retyped = [
+        (old, new)
+        for old, new in pairs
+        if old.text == new.text and old.part.document.format == new.part.document.format
+    ]
     if spaced:
-        account.claims.append(Claim("respaced", f"white space in {plural(len(spaced), 'value')}", spaced, incidental=True))
+        account.claims.append(
+            Claim("respaced", f"white space in {plural(len(spaced), 'value')}", spaced, incidental=True)
+        )
     if len(retyped) > 2:
         account.claims.append(Claim("retyped", "values changed between text and number", retyped))
         return

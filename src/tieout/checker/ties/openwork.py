@@ -32,7 +32,9 @@ def is_open(diff: Diff, request: Request) -> bool:
     places = len(edits) + len(lost) + len(unstated)
     if any(part.document.family == "code" for part in diff.news):
         return bool(request) and places >= _LEAST + (0 if request.permits("restructure", "add") else 2)
-    return places >= _LEAST and (request.permits("restructure") or (request.permits("add") and len(unstated) + len(edits) > _LEAST))
+    return places >= _LEAST and (
+        request.permits("restructure") or (request.permits("add") and len(unstated) + len(edits) > _LEAST)
+    )
 
 
 def find(diff: Diff, account: Account) -> None:
@@ -48,7 +50,11 @@ def find(diff: Diff, account: Account) -> None:
     if instances:
         reshaped = bool(gone) or any(edit.was for edit in edits)
         kind = "restructured" if reshaped else "added"
-        summary = f"{plural(len(instances), 'place')}, with every value kept" if reshaped else f"new content in {plural(len(instances), 'place')}"
+        summary = (
+            f"{plural(len(instances), 'place')}, with every value kept"
+            if reshaped
+            else f"new content in {plural(len(instances), 'place')}"
+        )
         doubt = "that the restructured parts still do and say the same" if reshaped else "the content that was added"
         account.claims.append(Claim(kind, summary, instances, tied=True, doubt=doubt))
         diff.close([*edits, *gone, *came])
@@ -67,11 +73,22 @@ def _words(texts: Sequence[str]) -> Counter[str]:
 class _Work:
     def __init__(self, diff: Diff, request: Request) -> None:
         self.diff, self.request = diff, request
-        self.came = _words([*(f"{leaf.name} {leaf.text}" for leaf in leaves_of(diff.all_added)), *(edit.now for edit in diff.all_edits)])
-        self.gone = _words([*(f"{leaf.name} {leaf.text}" for leaf in leaves_of(diff.all_lost)), *(edit.was for edit in diff.all_edits)])
-        self.old, self.new = (_words([f"{leaf.name} {leaf.text}" for leaf in side]) for side in (diff.old_leaves, diff.new_leaves))
+        self.came = _words(
+            [
+                *(f"{leaf.name} {leaf.text}" for leaf in leaves_of(diff.all_added)),
+                *(edit.now for edit in diff.all_edits),
+            ]
+        )
+        self.gone = _words(
+            [*(f"{leaf.name} {leaf.text}" for leaf in leaves_of(diff.all_lost)), *(edit.was for edit in diff.all_edits)]
+        )
+        self.old, self.new = (
+            _words([f"{leaf.name} {leaf.text}" for leaf in side]) for side in (diff.old_leaves, diff.new_leaves)
+        )
         for side, parts in ((self.old, diff.olds), (self.new, diff.news)):
-            side.update(term for part in parts for item in part.root.walk() if item.children for term in terms(item.name))
+            side.update(
+                term for part in parts for item in part.root.walk() if item.children for term in terms(item.name)
+            )
         self.edits = grouped(diff.all_edits, lambda edit: edit.old)
         self.repeats = Counter(map(core, diff.all_edits))
         self.reshaping = request.permits("restructure", "remove") or not request.permits("add")
@@ -85,10 +102,14 @@ class _Work:
         if all(len(word) == 1 and word.isalpha() and f"%{word}" in edit.old.text for word in gone) and gone:
             return self.reshaping  # the letter of a placeholder is no name
         if not self.reshaping and edit.old.role is Role.CODE:
-            return self._only_gained(edit) and (bool(came) or not _OPERATORS.fullmatch(edit.now) or len(self.edits[edit.old]) > 1)
+            return self._only_gained(edit) and (
+                bool(came) or not _OPERATORS.fullmatch(edit.now) or len(self.edits[edit.old]) > 1
+            )
         if not edit.was:
             fresh = [word for word in terms(edit.now) if word not in self.old and self.came[word] == 1]
-            wanted = self.request.permits("add") or all(map(self.request.mentions, fresh)) or edit.old.role is not Role.CODE
+            wanted = (
+                self.request.permits("add") or all(map(self.request.mentions, fresh)) or edit.old.role is not Role.CODE
+            )
             return wanted and (bool(came) or not _OPERATORS.fullmatch(edit.now))
         if not gone:
             if edit.old.role is Role.DATA:
@@ -99,25 +120,46 @@ class _Work:
             return True
         if not self.reshaping:
             return edit.old.role is Role.COMMENT and len(came) > len(gone)
-        if self.repeats[core(edit)] > 1 and not all(map(quantity, gone)) or (edit.was, edit.now.casefold()) in (("1", "true"), ("0", "false")):
+        if (
+            (self.repeats[core(edit)] > 1
+            and not all(map(quantity, gone)))
+            or (edit.was, edit.now.casefold()) in (("1", "true"), ("0", "false"))
+        ):
             return True
         inside = any(edit.was in string for string in _STRINGS.findall(edit.old.text))
-        values = [word for word in (terms(edit.was) if inside or edit.old.role is not Role.CODE else _literals(edit.was))]
-        if not came and not all(word in self.came or self.request.mentions(word) for word in terms(edit.was) if len(word) > 1):
+        values = [
+            word for word in (terms(edit.was) if inside or edit.old.role is not Role.CODE else _literals(edit.was))
+        ]
+        if not came and not all(
+            word in self.came or self.request.mentions(word) for word in terms(edit.was) if len(word) > 1
+        ):
             return False
         if len(gone) == len(came) == 1:
             if quantity(gone[0]) and quantity(came[0]):
                 return False
             # One known name for another is a slip; a new name for an old one is a variable being introduced.
-            known = all(term in self.old for term in terms(came[0])) and all(term in self.new for term in terms(gone[0]))
+            known = all(term in self.old for term in terms(came[0])) and all(
+                term in self.new for term in terms(gone[0])
+            )
             if known and not any(self.came[term] > 1 for term in terms(came[0])) and not self.request.mentions(came[0]):
                 return False
-        return all(len(word) < 2 and word.isalpha() or word in self.came or (self.reshaping and word in self.new and not quantity(word)) or self.request.mentions(word) for word in values)
+        return all(
+            (len(word) < 2
+            and word.isalpha())
+            or word in self.came
+            or (self.reshaping and word in self.new and not quantity(word))
+            or self.request.mentions(word)
+            for word in values
+        )
 
     def _only_gained(self, edit: Edit) -> bool:
         """Whether all of a line is still there, in order, in its mate and the new lines next to that."""
         leaf = edit.new
-        beside = (other for other in leaf.part.leaves[max(0, leaf.first - 3) : leaf.first + 8] if other is leaf or not other.mate)
+        beside = (
+            other
+            for other in leaf.part.leaves[max(0, leaf.first - 3) : leaf.first + 8]
+            if other is leaf or not other.mate
+        )
         rest = (token for other in beside if other.role is not Role.COMMENT for token in tokens(other.text))
         return all(token in rest for token in tokens(edit.old.text) if is_word(token) or _OPERATORS.fullmatch(token))
 
@@ -126,7 +168,9 @@ class _Work:
         leaf = edit.new
         beside = leaf.part.leaves[max(0, leaf.first - 3) : leaf.first + 6]
         texts = [other.text for other in beside if not other.mate and other.role is leaf.role]
-        if not sum(map(is_word, edit.gone)) == sum(map(is_word, edit.came)) == 1:  # else two values may have changed places
+        if (
+            not sum(map(is_word, edit.gone)) == sum(map(is_word, edit.came)) == 1
+        ):  # else two values may have changed places
             texts += [*(other.now for other in self.edits[edit.old]), leaf.text * bool(texts)]
         return {word for text in texts for word in atoms(text)}
 
@@ -137,10 +181,21 @@ class _Work:
         for leaf in (leaf for leaf in item.leaves if leaf.content):
             words = list(dict.fromkeys(terms(leaf.text)))
             holder = leaf.parent
-            if leaf is item and leaf.role is Role.CODE and leaf.index == 0 and holder and holder.parent and not _literals(leaf.text):
+            if (
+                leaf is item
+                and leaf.role is Role.CODE
+                and leaf.index == 0
+                and holder
+                and holder.parent
+                and not _literals(leaf.text)
+            ):
                 continue  # the head of a block whose content lives on without it
             if leaf.role is Role.CODE:
-                if not all(word in self.came or (word in self.new and (len(word) < 2 or self.gone[word] > 1 and not quantity(word))) for word in _literals(leaf.text)):
+                if not all(
+                    word in self.came
+                    or (word in self.new and (len(word) < 2 or (self.gone[word] > 1 and not quantity(word))))
+                    for word in _literals(leaf.text)
+                ):
                     if not self._survives(leaf):
                         return False
                 # A word that many removed lines had is the old form's syntax. The rare ones are what this line said.
@@ -168,7 +223,9 @@ class _Work:
         for leaf in (leaf for leaf in leaves if leaf.role is not Role.COMMENT):
             figures = [word for word in _literals(leaf.text) if quantity(word)]
             homes = [next(iter(origins[word])) for word in figures if len(origins.get(word, ())) == 1]
-            novel = [word for word in figures if word not in self.old and len(word) > 1 and not self.request.mentions(word)]
+            novel = [
+                word for word in figures if word not in self.old and len(word) > 1 and not self.request.mentions(word)
+            ]
             if len(homes) > 2 and sorted(Counter(homes).values()) == [1, len(homes) - 1]:
                 found.append(flag_added([leaf], "changed", "unexplained", " holds a figure from another record"))
             elif novel and not self.request.permits("add") and leaf.role is not Role.PROSE:
@@ -177,7 +234,9 @@ class _Work:
 
     def useful(self, added: Sequence[Sequence[Item]]) -> list[Sequence[Item]]:
         """The additions that the work accounts for."""
-        roles = Counter(_role(run) for run in added) + Counter(edit.new.role for edit in self.diff.all_edits if not edit.was)
+        roles = Counter(_role(run) for run in added) + Counter(
+            edit.new.role for edit in self.diff.all_edits if not edit.was
+        )
         may_add = self.request.permits("add")
         found = []
         for run in added:
@@ -188,11 +247,21 @@ class _Work:
             novel = [word for word in _literals(text) if word not in self.old and not self.request.mentions(word)]
             record = any(item.listed and item.kind not in ("paragraph", "heading") for item in run)
             if may_add:
-                useful = roles[_role(run)] > 1 and not (record and not linked and sum(any(i.listed for i in other) for other in added) == 1) or linked or moved
+                useful = (
+                    (roles[_role(run)] > 1
+                    and not (record and not linked and sum(any(i.listed for i in other) for other in added) == 1))
+                    or linked
+                    or moved
+                )
             elif record:
-                useful = moved or any(word not in self.old and self.came[word] > 1 or word in self.request.terms for word in terms(run[0].node.key))
+                useful = moved or any(
+                    (word not in self.old and self.came[word] > 1) or word in self.request.terms
+                    for word in terms(run[0].node.key)
+                )
             else:
-                useful = (moved or linked or _role(run) is not Role.DATA and len(words) < 8) and not (novel and not moved and not linked)
+                useful = (moved or linked or (_role(run) is not Role.DATA and len(words) < 8)) and not (
+                    novel and not moved and not linked
+                )
             if useful:
                 found.append(run)
         return found

@@ -33,7 +33,9 @@ def _open_edits(ties: Ties) -> dict[Item, list[Edit]]:
 
 def _claimed(ties: Ties, nearness: float) -> frozenset[str]:
     """The request's words that fit a change already explained, and so have done their work."""
-    return frozenset(term for item in ties.places for term, near in ties.relevance.context(item).items() if near >= nearness)
+    return frozenset(
+        term for item in ties.places for term, near in ties.relevance.context(item).items() if near >= nearness
+    )
 
 
 def _may_cause(clause: Clause, edits: Sequence[Edit]) -> bool:
@@ -41,7 +43,9 @@ def _may_cause(clause: Clause, edits: Sequence[Edit]) -> bool:
     brought = any(not clause.terms.isdisjoint(set(terms(edit.now)) - set(terms(edit.old.text))) for edit in edits)
     if brought or clause.permits & {"change", "rewrite"}:
         return True
-    return all(("add" in clause.permits and not edit.was) or ("remove" in clause.permits and not edit.now) for edit in edits)
+    return all(
+        ("add" in clause.permits and not edit.was) or ("remove" in clause.permits and not edit.now) for edit in edits
+    )
 
 
 def pointed_at(ties: Ties) -> None:
@@ -54,7 +58,9 @@ def pointed_at(ties: Ties) -> None:
         if (ties.bulk and (verbless or answered)) or (verbless and answered):
             continue
         options: list[tuple[float, Group]] = [
-            (score(leaf, clause, claimed), edits) for leaf, edits in _open_edits(ties).items() if idle or _may_cause(clause, edits)
+            (score(leaf, clause, claimed), edits)
+            for leaf, edits in _open_edits(ties).items()
+            if idle or _may_cause(clause, edits)
         ]
         if not verbless and (not ties.request.permits("reorder") or ties.edits):
             lost = [unit for unit in units(ties.diff.lost) if not answered and (idle or not unit[0].listed)]
@@ -76,7 +82,12 @@ def by_elimination(ties: Ties) -> None:
     if ties.bulk or not (ties.diff.edits or ties.diff.added):
         return
     claimed, score = _claimed(ties, 1), ties.relevance.score
-    homes = {holder for item in ties.places for holder in (item.record, *item.ancestors()) if holder.listed and holder.size < 40}
+    homes = {
+        holder
+        for item in ties.places
+        for holder in (item.record, *item.ancestors())
+        if holder.listed and holder.size < 40
+    }
     known = {atoms(leaf.text) for leaf in ties.diff.old_leaves}
     for clause in ties.request.asks:
         if clause in ties.answered or len(clause.terms - claimed) < 2:
@@ -102,7 +113,13 @@ def _accept(group: Group, clause: Clause, ties: Ties) -> None:
     if not ties.idle and not any(is_word(token) for edit in edits for token in (*edit.gone, *edit.came)):
         return
     step, spare = step_of(edits[0]), unspent(ties, [clause])
-    if spare and len(edits) == 1 and step and step.old.unit == "number" and not follows_from_words(edits[0], clause.numbers):
+    if (
+        spare
+        and len(edits) == 1
+        and step
+        and step.old.unit == "number"
+        and not follows_from_words(edits[0], clause.numbers)
+    ):
         ties.account.flags.append(flag_edit(edits[0], expected=spare[-1]))
         ties.answered.add(clause)
         ties.diff.close(edits)

@@ -16,7 +16,9 @@ _NEAR_BEST = 0.55  # the share of the best place's relevance at which a clause c
 
 def _score(unit: Sequence[Item], clause: Clause, ties: Ties) -> float:
     # "Remove X and Y" puts the verb in one clause and half of what it names in the next.
-    rest = (c for c in ties.request.asks if c.sentence >= clause.sentence - 1 and not c.permits and c not in ties.answered)
+    rest = (
+        c for c in ties.request.asks if c.sentence >= clause.sentence - 1 and not c.permits and c not in ties.answered
+    )
     return max(ties.relevance.score(item, other) for other in (clause, *rest) for item in unit[:20])
 
 
@@ -77,14 +79,20 @@ def links(diff: Diff, account: Account) -> None:
         points = any(stem in words for part, stem in stems.items() if stem and part is not home)
         titles = home in stems and unit[0].first < 3 and not set(terms(stems[home])).isdisjoint(terms(words))
         if len(set(terms(words))) <= 12 and (points or titles) and not (unit[0].listed and unit[0].size > 3):
-            account.claims.append(Claim("added", clip(listing(unit), 110), [(None, item) for item in unit], incidental=True))
+            account.claims.append(
+                Claim("added", clip(listing(unit), 110), [(None, item) for item in unit], incidental=True)
+            )
             diff.close(unit)
 
 
 def unspent(ties: Ties, clauses: Sequence[Clause]) -> list[str]:
     """Figures in the request that are nowhere in what changed."""
     diff = ties.diff
-    items = [*diff.all_added, *diff.all_lost, *(leaf.record for edit in diff.all_edits[:500] for leaf in (edit.old, edit.new))]
+    items = [
+        *diff.all_added,
+        *diff.all_lost,
+        *(leaf.record for edit in diff.all_edits[:500] for leaf in (edit.old, edit.new)),
+    ]
     texts = [f"{item.node.address} {item.name} {item.words()}" for item in items]
     seen = {word.lstrip("-") for text in texts for word in (*terms(text), *atoms(text))}
     figures = (plain(abs(value.value)) for clause in clauses for value in clause.quantities if value.unit == "number")
@@ -98,5 +106,7 @@ def _check_figures(unit: Sequence[Item], ties: Ties) -> None:
     for number in unspent(ties, ties.request.asks) if strangers else ():
         for word in strangers:
             if sorted(word) == sorted(number) or (len(word) == len(number) and sum(map(str.__ne__, word, number)) == 1):
-                ties.account.flags.append(flag_added(unit, "changed", "damage", f" has {word}, where the request says {number}"))
+                ties.account.flags.append(
+                    flag_added(unit, "changed", "damage", f" has {word}, where the request says {number}")
+                )
                 return

@@ -32,12 +32,18 @@ class Relevance:
         for token in tokens(text) if len(text) < 200 else ():
             if (value := quantity(token)) and value.unit == "date":
                 words += terms(f"{day_of(value.value):%B %A %Y} {day_of(value.value).day}")
-        words += ["".join(part[0] for part in inner) for token in tokens(text[:200]) if 2 < len(inner := parts(token)) < 6]
+        words += [
+            "".join(part[0] for part in inner) for token in tokens(text[:200]) if 2 < len(inner := parts(token)) < 6
+        ]
         for word in words:
             if word not in self._matches:
                 own = frozenset([word])
                 asked = self.request.whole.terms
-                self._matches[word] = tuple(t for t in asked if t == word or (min(len(t), len(word)) > 2 + (len(word) > len(t)) and related(t, own)))
+                self._matches[word] = tuple(
+                    t
+                    for t in asked
+                    if t == word or (min(len(t), len(word)) > 2 + (len(word) > len(t)) and related(t, own))
+                )
             found.update(self._matches[word])
         return found
 
@@ -76,18 +82,26 @@ class Relevance:
             rings.append((0.6, self._held(title)))
         rings.append((0.6, self.shared(item.node.address if item.part.document.format == "docx" else "")))
         if not item.name:
-            rings += [(0.3, self._held(other)) for other in siblings[max(0, item.index - 2) : item.index + 3] if other.size < 6]
+            rings += [
+                (0.3, self._held(other))
+                for other in siblings[max(0, item.index - 2) : item.index + 3]
+                if other.size < 6
+            ]
         return [*rings, (0.4, self.shared(item.part.name))]
 
     def score(self, item: Item, clause: Clause, without: frozenset[str] = frozenset()) -> float:
         """By the clause's own words."""
         context = self.context(item)
-        return sum(context[term] * self._rarity.get(term, 0.6) for term in sorted(clause.terms - without) if term in context)
+        return sum(
+            context[term] * self._rarity.get(term, 0.6) for term in sorted(clause.terms - without) if term in context
+        )
 
     def lead(self, item: Item, other: Item, clause: Clause, without: frozenset[str]) -> float:
         """What the clause, and less so the rest of the request, says of `item` and not of `other`."""
         mine, theirs = self.context(item), self.context(other)
-        near = clause.terms.union(*(c.terms for c in self.request.asks if c.sentence == clause.sentence and not c.quantities))
+        near = clause.terms.union(
+            *(c.terms for c in self.request.asks if c.sentence == clause.sentence and not c.quantities)
+        )
         asked = clause.terms.union(*(c.terms for c in self.request.asks if not c.quantities))
         return sum(
             max(0, mine[term] - theirs.get(term, 0)) * (1 if term in near else 0.35)
@@ -101,5 +115,7 @@ class Relevance:
         for other in self.request.clauses:
             if other is not clause and (other.protects or not other.quantities):
                 share = -1.0 if other.protects else 0.4 if other.sentence == clause.sentence else 0.3
-                score += share * self.score(item, other, without | (self.request.terms if other.protects else clause.terms))
+                score += share * self.score(
+                    item, other, without | (self.request.terms if other.protects else clause.terms)
+                )
         return score

@@ -40,7 +40,9 @@ class Ties:
         """Take note of what the patterns have answered."""
         claims = self.account.claims
         self.answered.update(clause for clause in self.request.asks if any(_answers(claim, clause) for claim in claims))
-        self.bulk = any(len(claim.instances) > 3 and (claim.kind == "merged" or not claim.incidental) for claim in claims)
+        self.bulk = any(
+            len(claim.instances) > 3 and (claim.kind == "merged" or not claim.incidental) for claim in claims
+        )
 
     @property
     def idle(self) -> bool:

@@ -95,8 +95,13 @@ def _award(clause: Clause, model: Edit, edits: Sequence[Edit], ties: Ties) -> No
             return True
         # A second mention of the same thing: the value was distinctive and is all gone, or the place shares a word
         # of the request with the best one that the places left alone do not.
-        near = [{t for t, nearness in relevance.context(item).items() if nearness >= 0.8} - own for item in (model.old, edit.old)]
-        shared = near[0] & near[1] - {t for site in left for t, nearness in relevance.context(site.leaf).items() if nearness >= 0.8}
+        near = [
+            {t for t, nearness in relevance.context(item).items() if nearness >= 0.8} - own
+            for item in (model.old, edit.old)
+        ]
+        shared = near[0] & near[1] - {
+            t for site in left for t, nearness in relevance.context(site.leaf).items() if nearness >= 0.8
+        }
         return (distinctive and not left) or (bool(shared) and relevance.wide_score(edit.old, clause, own) > 0.4 * best)
 
     chosen = [edit for edit in edits if earned(edit)]
@@ -109,9 +114,15 @@ def _award(clause: Clause, model: Edit, edits: Sequence[Edit], ties: Ties) -> No
         return
     for site in left:
         score = relevance.score(site.leaf, clause, own)
-        alike = (site.leaf.text == model.was) == (model.old.text == model.was) and site.leaf.record is not model.old.record
+        alike = (site.leaf.text == model.was) == (
+            model.old.text == model.was
+        ) and site.leaf.record is not model.old.record
         twin = alike and score >= FLOOR and lead(site.leaf) < 0.15
-        spread = distinctive and (request.permits("everywhere") or len(chosen) > 1 or (score >= FLOOR and (quoted or model.old.text != model.was)))
+        spread = distinctive and (
+            request.permits("everywhere")
+            or len(chosen) > 1
+            or (score >= FLOOR and (quoted or model.old.text != model.was))
+        )
         if (twin or spread) and not forbidden(site.leaf) and not has_own_label(site, [*map(site_of, chosen)], request):
             ties.account.flags.append(flag_skipped(site, model.now, len(model.gone)))
 
