@@ -147,7 +147,7 @@ def test_marc_fields_go_by_tag_and_code() -> None:
         ("a.json", "[1] and more", "and more"),
         ("a.yaml", "é: 1\nb: c: d", ": d"),
         ("a.toml", "a = 1\nb = oops", "oops"),
-        ("a.xml", "<é><b></é>", "é>"),
+        ("a.xml", "<é><b></é>", "<b></é>"),
         ("a.ini", "a=1\n[open", "[open"),
     ],
 )

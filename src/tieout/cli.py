@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import gc
 import os
 import sys
 from collections.abc import Sequence
@@ -49,7 +50,12 @@ def _check(arguments: argparse.Namespace) -> tuple[str, int]:
     chosen = settings.load().under_flags(arguments.allow, arguments.keep, arguments.exact, arguments.strict)
     contract = api.contract_of("\n".join(arguments.asked), chosen.allow, chosen.keep, chosen.exact)
     pair = sources.load(arguments.before, arguments.after, staged=arguments.staged, revision=arguments.revision)
-    report = api.check_pair(pair, contract, details=arguments.all)
+    # A check builds millions of linked objects and frees few, so collecting as it goes only costs time.
+    gc.disable()
+    try:
+        report = api.check_pair(pair, contract, details=arguments.all)
+    finally:
+        gc.enable()
 
     screen = _screen(sys.stdout)
     if arguments.json:

@@ -10,7 +10,7 @@ from collections.abc import Sequence
 
 from tieout.checker.items import Item, Part, link, unlink
 from tieout.checker.sequence import best_path, common, gaps, grouped, rising
-from tieout.checker.similarity import similar, stability
+from tieout.checker.similarity import same_where_stable, similar, stability
 from tieout.checker.tokens import parts, quantity, shape, tokens
 from tieout.document import Role
 
@@ -34,7 +34,7 @@ def _alike(old: Item, new: Item) -> bool:
     if old.children or new.children:
         return bool(old.children and new.children) and (old.kind == "header") == (new.kind == "header")
     text = (Role.DATA, Role.CODE, Role.PROSE)
-    if old.role is Role.STYLE and old.kind != "defined name":
+    if old.role is Role.STYLE and old.kind not in ("defined name", "format"):
         return new.role is Role.STYLE and old.name == new.name
     return old.role is new.role or (old.role in text and new.role in text)
 
@@ -43,6 +43,7 @@ class _Aligner:
     def __init__(self, olds: Sequence[Part], news: Sequence[Part]) -> None:
         self.olds, self.news = olds, news
         self.queue: list[Pair] = []
+        self.renames: dict[str, str] = {}
         self.spare: list[Counter[int]] = []
 
     def run(self, pairs: Sequence[tuple[Part, Part]]) -> None:
@@ -56,6 +57,7 @@ class _Aligner:
                 break
             self.descend([], [])
         self.rescue_values()
+        self.headings()
 
     @property
     def sides(self) -> tuple[Sequence[Part], Sequence[Part]]:
@@ -63,11 +65,14 @@ class _Aligner:
 
     @staticmethod
     def unmatched(side: Sequence[Part]) -> list[Item]:
-        return [item for part in side for item in part.root.walk() if item.mate is None and item.parent]
+        return [item for part in side for item in part.root.differing() if item.mate is None and item.parent]
 
     def join(self, old: Item, new: Item) -> None:
         link(old, new)
-        if old.digest == new.digest and old.size == new.size:
+        same_cells = old.kind == "row" and [c.text or c.digest for c in old.children] == [
+            c.text or c.digest for c in new.children
+        ]
+        if same_cells or (old.digest == new.digest and old.size == new.size):
             for inner, other in zip(old.children, new.children, strict=True):
                 if inner.mate is None and other.mate is None:
                     self.join(inner, other)
@@ -87,7 +92,7 @@ class _Aligner:
             if not olds or not news:
                 continue
             movable = [
-                [item for item in side if item.children or not (item.parent and item.parent.parent)]
+                [item for item in side if item.size > 3 or not (item.parent and item.parent.parent)]
                 for side in (olds, news)
             ]
             self.exact_anywhere(*movable)
@@ -145,6 +150,7 @@ class _Aligner:
         for (name, other), count in votes.most_common():
             if 2 * count > chances[name] and name not in renames and other not in renames.values():
                 renames[name] = other
+        self.renames |= renames
         for olds, news in open_pairs:
             holders_by_name = grouped(news, lambda item: item.name)
             for item in olds:
@@ -174,8 +180,13 @@ class _Aligner:
     def by_likeness(self, olds: Sequence[Item], news: Sequence[Item]) -> int:
         if not olds or not news:
             return 0
+        stable = stability(olds, news) if olds[0].children else {}
+        joined = 0
+        for old, new in same_where_stable(olds, news, stable):
+            self.join(old, new)
+            joined += 1
         ranked = []
-        for score, old, new in similar(olds, news, stability(olds, news) if olds[0].children else {}):
+        for score, old, new in similar(_free(olds), _free(news), stable):
             assert old.parent and new.parent
             near = old.parent.mate is new.parent or not (old.parent.parent or new.parent.parent)
             if not _alike(old, new) or (old.name != new.name and (old.listed or new.listed or score < 0.8)):
@@ -184,7 +195,6 @@ class _Aligner:
                 drift = abs(old.index / len(old.parent.children) - new.index / len(new.parent.children))
                 ranked.append((round(score + 0.1 * near - 0.04 * drift, 9), old, new))
         ranked.sort(key=lambda entry: -entry[0])
-        joined = 0
         for _, old, new in ranked:
             if old.mate is None and new.mate is None:
                 self.join(old, new)
@@ -210,6 +220,14 @@ class _Aligner:
                 continue
             for i, j in path:
                 self.join(olds[i], news[j])
+
+    def headings(self) -> None:
+        """A column that was renamed and moved is known by its cells."""
+        olds, news = ([item for item in self.unmatched(side) if item.role is Role.HEADER] for side in self.sides)
+        for old in olds:
+            new = next((new for new in _free(news) if new.text == self.renames.get(old.text)), None)
+            if new and not old.children:
+                link(old, new)
 
     def rescue_values(self) -> None:
         """Find values whose record was taken apart or regrouped."""

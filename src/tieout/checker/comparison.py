@@ -49,10 +49,7 @@ def account_for(olds: Sequence[Part], news: Sequence[Part], unchanged: Sequence[
     code = any(part.document.family == "code" for part in diff.news)
     recast = structured and bool(diff.olds) and max(_share(diff.olds), _share(diff.news)) < 0.5
     if (recast or own.trouble() > _MANY) and (
-        recast
-        or (not code and request.permits("restructure"))
-        or (structured and not request)
-        or _formats(diff.olds) != _formats(diff.news)
+        recast or (not code and request.permits("restructure")) or _formats(diff.olds) != _formats(diff.news)
     ):
         other = follow([*diff.olds, *vanished, *unchanged], diff.news, {*unchanged, *vanished}, request)
         if other and (
@@ -71,7 +68,13 @@ def _share(parts: Sequence[Part]) -> float:
     """The share of values that have a mate in the same field."""
     leaves = [leaf for part in parts for leaf in part.leaves if leaf.content]
     return (
-        sum(leaf.mate is not None and leaf.mate.name == leaf.name for leaf in leaves) / len(leaves) if leaves else 1.0
+        sum(
+            leaf.mate is not None and (leaf.mate.name == leaf.name or leaf.mate.record.size == leaf.record.size)
+            for leaf in leaves
+        )
+        / len(leaves)
+        if leaves
+        else 1.0
     )
 
 
@@ -149,7 +152,10 @@ def _exports(
         named = [part for part in related if part.sheet and part.sheet.casefold() in request.text.casefold()]
         related = [part for part in related if not part.sheet or not named or part in named]
         found = _copy(group, related, request) if kept.issuperset(related) else None
-        found = found or (follow(related, group, kept, request) if related else None)
+        if related and (not found or found[0].trouble()):
+            traced = follow(related, group, kept, request)
+            if not found or (traced and any(claim.kind == "summarised" for claim in traced[0].claims)):
+                found = traced
         if found:
             account.absorb(found[0])
             carried |= found[1]
@@ -300,6 +306,7 @@ def _moved_out(diff: Diff, tables: Sequence[Part], account: Account) -> None:
                 )
                 flags.append(flag)
     edits = [edit for edit in diff.edits if atoms(edit.was) and hosts(edit.was)]
+    edits = edits if len(edits) > 2 else [edit for edit in edits if len(edit.was) > 20]
     if sum(item.size for item in moved) + len(edits) < 2 and not any(len(item.text) > 80 for item in moved):
         return
     claim = Claim(

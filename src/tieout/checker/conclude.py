@@ -53,6 +53,9 @@ def _home(flag: Flag) -> Item | None:
 
 def _merged(flags: Sequence[Flag]) -> list[Flag]:
     """One flag for each record, and one for two records that exchanged values."""
+    # A record that was misfiled, or whose key was spoiled, is out of order for that reason.
+    faulty = {item.record for flag in flags if flag.kind != "reordered" for item in flag.olds}
+    flags = [flag for flag in flags if flag.kind != "reordered" or not faulty.issuperset(flag.olds) or not flag.olds]
     groups = list(grouped(flags, lambda flag: _home(flag) or flag).values())
     crossing: dict[tuple[tuple[str, ...], tuple[str, ...]], list[Flag]] = {}
     found: list[list[Flag]] = []

@@ -123,7 +123,7 @@ class Diff:
         self.lost = [item for part in olds for item in _unmatched(part.root)]
         self.added = [item for part in news for item in _unmatched(part.root)]
         for part in olds:
-            for old in part.root.walk():
+            for old in part.root.differing():
                 new = old.mate
                 if new is None or old.digest == new.digest:
                     continue

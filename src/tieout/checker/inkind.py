@@ -24,6 +24,7 @@ from tieout.checker.ties import consequences, explain, openwork
 def account_for(diff: Diff, account: Account, tables: Sequence[Facts]) -> None:
     """Run the rules, the most specific first. `tables` are records in other files, which values may come from."""
     leaks.lookalikes(diff, account)
+    leaks.markup(diff, account)
     leaks.chat(diff, account)
     leaks.elisions(diff, account)
     numbering.find(diff, account)
@@ -50,4 +51,6 @@ def account_for(diff: Diff, account: Account, tables: Sequence[Facts]) -> None:
     filtering.find(diff, account)
     splitting.find(diff, account)
     ordering.find(diff, account)
+    if not any(part.document.family == "code" for part in diff.news):
+        account.open_work = account.open_work and openwork.is_open(diff, account.request)
     explain(diff, account)

@@ -164,6 +164,15 @@ class Item:
             yield item
             stack.extend(reversed(item.children))
 
+    def differing(self) -> Iterator[Item]:
+        """As `walk`, without going into records that equal their mates."""
+        stack = [self]
+        while stack:
+            item = stack.pop()
+            yield item
+            if item.children and (item.mate is None or item.mate.digest != item.digest):
+                stack.extend(reversed(item.children))
+
     def own_values(self) -> list[Item]:
         """Its values, apart from those of records listed inside it."""
         if not self.children:

@@ -29,7 +29,7 @@ _COVERS = {
     "rewrite": ("reworded", "translated"),
     "restructure": ("converted", "restructured", "regrouped", "summarised", "exchanged", "split", "merged", "framed"),
     "numbers": ("scaled", "shifted", "rounded", "recomputed", "renumbered"),
-    "formatting": ("respaced", "formatted"),
+    "formatting": ("respaced", "formatted", "unformatted"),
     "bytes": ("bytes", "encoded"),
 }
 _ROLES = {"comments": Role.COMMENT, "formatting": Role.STYLE, "formulas": Role.FORMULA}

@@ -21,6 +21,7 @@ from tieout.checker.tokens import (
     tokens,
 )
 
+_CLOCK = re.compile(r"\d+:\d\d")
 _VERBS = frozenset(["add", "remove", "change", "protect"])
 _QUOTED = r"\"[^\"]+\"|“[^”]+”|「[^」]+」|『[^』]+』|`[^`]+`|(?<!\w)'[^']+'(?!\w)"
 
@@ -47,7 +48,7 @@ class Clause:
     @cached_property
     def vocabulary(self) -> frozenset[str]:
         """Every spelling under which a value may count as mentioned here."""
-        words = [*map(atom, tokens(self.text)), *map(stem, parts(self.text))]
+        words = [*map(atom, tokens(self.text)), *(stem(part) for part in parts(_CLOCK.sub(" ", self.text)))]
         return frozenset([*words, *map(plain, self.numbers)])
 
     def mentions(self, text: str) -> float:
@@ -76,6 +77,8 @@ class Clause:
         spelled = lexicon.numerals().get(token.casefold())
         if spelled is not None and spelled in self.numbers:
             return 1.0
+        if any(part[0].isdigit() and part not in self.vocabulary for part in inner):
+            return 0.0
         return sum(part in self.vocabulary for part in inner) / len(inner) if inner else 0.0
 
 
@@ -152,7 +155,12 @@ def _clauses(text: str) -> list[Clause]:
         if piece:
             found = lexicon.intents().find(masked[start:end], _VERBS)
             # "Don't touch X or Y, and Z": a bare list item goes with the clause before it.
-            follows = bool(clauses) and clauses[-1].sentence == sentence and not found and len(terms(piece)) <= 2
+            follows = (
+                bool(clauses)
+                and clauses[-1].sentence == sentence
+                and not found - {"relative"}
+                and len(terms(piece)) <= 2
+            )
             protects = "protect" in found or (follows and clauses[-1].protects and not numbers_in(piece))
             permits = clauses[-1].permits if follows else frozenset(() if protects else found)
             clauses.append(Clause(piece, sentence, permits, protects))

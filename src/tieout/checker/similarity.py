@@ -41,6 +41,18 @@ def stability(olds: Sequence[Item], news: Sequence[Item]) -> dict[str, float]:
     return found
 
 
+def same_where_stable(olds: Sequence[Item], news: Sequence[Item], stable: dict[str, float]) -> list[tuple[Item, Item]]:
+    """Pairs that differ only in fields that were converted throughout. It spares a large table the search below."""
+    if len(olds) * len(news) <= _ALL_PAIRS or all(weight == 1 for weight in stable.values()):
+        return []
+
+    def rest(item: Item) -> tuple[int, ...]:
+        return tuple(leaf.digest for leaf in item.leaves if stable.get(leaf.name, 1) == 1)
+
+    mine, theirs = grouped(olds, rest), grouped(news, rest)
+    return [(old[0], theirs[key][0]) for key, old in mine.items() if key and len(old) == len(theirs.get(key, ())) == 1]
+
+
 def bag(item: Item, stable: dict[str, float]) -> Bag:
     features: Bag = {}
     steady = []

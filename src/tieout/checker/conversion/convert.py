@@ -56,8 +56,7 @@ def follow(
             tracer = Tracer(sources, targets, account)
             if (
                 not tracer.sources
-                or (2 * tracer.run() < len(tracer.targets)
-                and not tracer.summarised)
+                or (2 * tracer.run() < len(tracer.targets) and not tracer.summarised)
                 or not tracer.targets
             ):
                 continue

@@ -113,7 +113,7 @@ class Tracer:
                 score = sum(weight for word, weight in weights.items() if word in whole)
                 cells = self.sources[at].own
                 covered = sum(bool(cell.words) and set(cell.words) <= mine for cell in cells) / len(cells)
-                if not own.isdisjoint(mine):
+                if not own.isdisjoint(mine) or self.sources[at].kind == row.kind == "cell":
                     share = score / (sum(weights.values()) or 1)
                     options.append(
                         (
@@ -192,12 +192,14 @@ class Tracer:
         self._check_groups(linked)
         fan = commonest(len(row.links[0].links) for row in linked)[0] if linked else 1
         seen: set[tuple[Row, tuple[tuple[str, ...], ...]]] = set()
+        twins: dict[tuple[tuple[str, ...], ...], Row] = {}
         strays = [row for row in rows if not row.links and any(self.wanted(cell) for cell in row.own)]
         for row in sorted(linked, key=lambda row: row in wrong):
             source = row.links[0]
             content = source, tuple(cell.words for cell in row.cells[:-1])
             sound = [other for other in source.links if other not in wrong and other.kind == kind]
-            if content in seen and len(source.links) > fan:
+            first = twins.setdefault(content[1], source)
+            if (content in seen and len(source.links) > fan) or first.kind != source.kind:
                 self._flag(row, flag_added([row.item], "duplicated", "damage", " appears again"))
             elif row in wrong and len(sound) >= fan and row.links[0].links[0] is not row:
                 strays.append(row)
@@ -239,7 +241,9 @@ class Tracer:
         traced = [cell for cell, found in origins.items() if found]
         if not filled:
             return
-        if len(traced) < _USUAL * len(filled) or not few(len(filled) - len(traced), max(3, len(traced))):
+        astray = [cell for cell, found in origins.items() if not found]
+        swapped = len(astray) == 2 <= len(traced) and all(self.known.issuperset(self.wanted(cell)) for cell in astray)
+        if not swapped and (len(traced) < _USUAL * len(filled) or not few(len(astray), max(3, len(traced)))):
             yield from self._derived(slot, entries, origins)
             return
         slots = Counter(name for found in origins.values() for name in dict.fromkeys(other.slot for other in found))

@@ -103,15 +103,11 @@ def survives(fact: Fact, keys: set[str], text: str) -> bool:
     if value.unit == "number":
         comma = fact.text.replace(",", " ").replace(".", ",")
         scaled = (plain(abs(value.value) * 10.0**power) for power in (-6, -4, -3, 3, 4, 6))
-        big = (
-            bool(re.search(r"(?i)[万萬亿億]|\d ?(k|m|million|thousand)\b", text))
-            or (value.value < 1000
-            and bool(keys & {"000"}))
+        big = bool(re.search(r"(?i)[万萬亿億]|\d ?(k|m|million|thousand)\b", text)) or (
+            value.value < 1000 and bool(keys & {"000"})
         )
-        return (
-            (comma in text.replace("\u00a0", " ").replace("\u202f", " ")
-            and comma != fact.text)
-            or (big and not keys.isdisjoint(scaled))
+        return (comma in text.replace("\u00a0", " ").replace("\u202f", " ") and comma != fact.text) or (
+            big and not keys.isdisjoint(scaled)
         )
     pieces = spellings(fact.text)
     if value.unit == "time":

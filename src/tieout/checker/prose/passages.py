@@ -14,7 +14,7 @@ from tieout.checker.prose.sentences import Bead, Sentence, beads, sentences, ter
 from tieout.checker.request import Request
 from tieout.checker.sequence import common, hunks
 from tieout.checker.terms import terms
-from tieout.checker.tokens import atom, atoms, clip, has_cjk, stem
+from tieout.checker.tokens import atom, atoms, clip, has_cjk, quantity, shape, stem
 
 _MOST_FACTS = 60
 
@@ -94,7 +94,13 @@ def _whole_sentences(bead: Bead, around: Bead, passage: Bead, licence: Licence) 
                     1, len(sentence.terms)
                 )
                 spare = sum(s.weight for s in theirs) - sum(s.weight for s in mine if s is not sentence)
-                least = 4 + 3 * (licence.may_cut and side == 0) if sentence.leaf.mate else 2.5
+                least = (
+                    4 + 3 * (licence.may_cut and side == 0)
+                    if sentence.leaf.mate
+                    else 1
+                    if sentence.leaf.kind == "heading"
+                    else 2.5
+                )
                 limit = 0.3 if has_cjk(sentence.text) else 0.4
                 alone = (
                     sentence.weight >= least
@@ -214,6 +220,10 @@ def _moved(fact: Fact, sentence: Sentence, around: Bead, passage: Bead, side: in
     )
 
 
+def _same_hour(old: str, new: str) -> bool:
+    return old.isdecimal() and new.isdecimal() and abs(int(old) - int(new)) == 12
+
+
 def _replaced_name(bead: Bead, licence: Licence) -> Iterator[Flag]:
     """One name for another with the words around them kept, as when the wrong party is made liable."""
     old, new = (atoms(" ".join(s.bare for s in side)) for side in bead)
@@ -221,6 +231,18 @@ def _replaced_name(bead: Bead, licence: Licence) -> Iterator[Flag]:
         {fact.text.casefold(): fact for s in side for fact in facts_in(s.text) if fact.kind == "name"} for side in bead
     ]
     for i1, i2, j1, j2 in hunks(old, new):
+        framed = i2 - i1 == j2 - j1 == 1 and (i1 > 0 or not quantity(old[0])) and i2 < len(old)
+        if (
+            framed
+            and shape(old[i1]) == shape(new[j1])
+            and "9" in shape(old[i1])
+            and new.count(old[i1]) < old.count(old[i1])
+            and not licence.request.mentions(new[j1])
+        ):
+            flag = _flag("changed", f"{old[i1]} → {new[j1]} in “{clip(text_of(bead[1]), 120)}”", bead)
+            flag.was, flag.now = old[i1], new[j1]
+            if old.count(new[j1]) < new.count(new[j1]) and not _same_hour(old[i1], new[j1]):
+                yield flag
         if i2 - i1 == j2 - j1 == 1 and old[i1] in names[0] and new[j1] in names[1]:
             was, now = names[0][old[i1]], names[1][new[j1]]
             if (

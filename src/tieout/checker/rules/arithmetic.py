@@ -19,7 +19,7 @@ _CODED = re.compile(r"([^\W\d]+)(\d+)([^\W\d]*)")
 _MOST_RULES = 12
 
 
-class _Step(NamedTuple):
+class Step(NamedTuple):
     edit: Edit
     old: Quantity
     new: Quantity
@@ -31,19 +31,19 @@ def measure(token: str) -> Quantity | None:
     return quantity(coded[2] if coded else token)
 
 
-def step_of(edit: Edit) -> _Step | None:
+def step_of(edit: Edit) -> Step | None:
     if edit.in_name or len(edit.gone) != 1 or len(edit.came) != 1 or edit.old.role in (*FRAMING, Role.FORMULA):
         return None
     old, new = measure(edit.gone[0]), measure(edit.came[0])
     if not old or not new or (old.unit != new.unit and "date" in (old.unit, new.unit)):
         return None
-    return _Step(edit, old, new)
+    return Step(edit, old, new)
 
 
 def find(diff: Diff, account: Account) -> None:
     steps = [step for edit in diff.edits if (step := step_of(edit))]
     for group in grouped(steps, lambda step: (step.old.unit, step.new.unit)).values():
-        rules: list[tuple[Line, list[_Step]]] = []
+        rules: list[tuple[Line, list[Step]]] = []
         points = _points(group)
         while group and len(rules) < _MOST_RULES and (rule := _best_rule(group, points, account.request, bool(rules))):
             rules.append(rule)
@@ -56,7 +56,7 @@ def find(diff: Diff, account: Account) -> None:
             diff.close(step.edit for step in (*obeying, *wrong))
 
 
-def _points(steps: Sequence[_Step]) -> dict[Edit, Point]:
+def _points(steps: Sequence[Step]) -> dict[Edit, Point]:
     points = {}
     for group in grouped(steps, lambda step: step.edit.old.field).values():
         places = usual_places([step.new.places for step in group]) if group[0].edit.old.field else 0
@@ -69,17 +69,17 @@ def _points(steps: Sequence[_Step]) -> dict[Edit, Point]:
     return points
 
 
-def _month_first(steps: Sequence[_Step]) -> bool:
+def _month_first(steps: Sequence[Step]) -> bool:
     leads = [re.match(r"\d\d?\D(\d\d?)\D", step.edit.was) for step in steps if step.old.unit == "date"]
     return any(lead and int(lead[1]) > 12 for lead in leads)
 
 
 def _best_rule(
-    steps: Sequence[_Step], points: dict[Edit, Point], request: Request, later: bool
-) -> tuple[Line, list[_Step]] | None:
+    steps: Sequence[Step], points: dict[Edit, Point], request: Request, later: bool
+) -> tuple[Line, list[Step]] | None:
     """The line with most support: over all the steps, or failing that within one field or unit."""
     subsets = [steps, *grouped(steps, lambda step: step.edit.old.field or _unit(step.edit)).values()]
-    best: tuple[Line, list[_Step]] | None = None
+    best: tuple[Line, list[Step]] | None = None
     for subset in sorted(subsets, key=len, reverse=True)[:30]:
         if len(subset) < 2 or (best and len(subset) <= len(best[1])):
             break
@@ -113,7 +113,7 @@ class _Months(Line):
         return (first.toordinal() + day.day - 1) * DAY + old % DAY
 
 
-def _fit(steps: Sequence[_Step], points: dict[Edit, Point], request: Request) -> Line | None:
+def _fit(steps: Sequence[Step], points: dict[Edit, Point], request: Request) -> Line | None:
     mine = [points[step.edit] for step in steps]
     if steps[0].old.unit != "date":
         return fit(mine, request.whole.numbers if steps[0].old.unit == "number" else ())
@@ -123,14 +123,14 @@ def _fit(steps: Sequence[_Step], points: dict[Edit, Point], request: Request) ->
     return max(lines, key=lambda line: sum(map(line.holds, mine)))
 
 
-def _holds(line: Line, step: _Step, point: Point) -> bool:
+def _holds(line: Line, step: Step, point: Point) -> bool:
     if line.holds(point):
         return True
     # Times are often cut to the millisecond, not rounded.
     return step.old.unit == "time" and line.factor != 1 and abs(line.exact(point.old) - point.new) <= 10**-point.places
 
 
-def _credible(line: Line, obeying: Sequence[_Step], among: int, later: bool) -> bool:
+def _credible(line: Line, obeying: Sequence[Step], among: int, later: bool) -> bool:
     distinct = len({step.old.value for step in obeying})
     if distinct < 2:
         return False
@@ -140,12 +140,10 @@ def _credible(line: Line, obeying: Sequence[_Step], among: int, later: bool) -> 
     return len(obeying) >= 3 and distinct > freedom and (len(obeying) >= 8 or 5 * len(obeying) >= 2 * among)
 
 
-def _exceptions(
-    obeying: Sequence[_Step], rest: Sequence[_Step], rules: Sequence[tuple[Line, list[_Step]]]
-) -> list[_Step]:
+def _exceptions(obeying: Sequence[Step], rest: Sequence[Step], rules: Sequence[tuple[Line, list[Step]]]) -> list[Step]:
     """The steps in a rule's own fields that it does not predict."""
 
-    def place(step: _Step) -> tuple[str, str]:
+    def place(step: Step) -> tuple[str, str]:
         return step.edit.old.field, "" if step.edit.old.field else _unit(step.edit)
 
     counts = Counter(map(place, obeying))
@@ -158,7 +156,7 @@ def _exceptions(
     ]
 
 
-def _expected(line: Line, old: Quantity, like: _Step, places: int) -> str:
+def _expected(line: Line, old: Quantity, like: Step, places: int) -> str:
     """The predicted value, spelled as the rule's other results are."""
     value = line.predict(old.value, places)
     if like.new.unit != "number":
@@ -172,7 +170,7 @@ def _expected(line: Line, old: Quantity, like: _Step, places: int) -> str:
 
 
 def _claim(
-    line: Line, obeying: list[_Step], wrong: list[_Step], points: dict[Edit, Point], diff: Diff, request: Request
+    line: Line, obeying: list[Step], wrong: list[Step], points: dict[Edit, Point], diff: Diff, request: Request
 ) -> Claim:
     like, edits = obeying[0], [step.edit for step in obeying]
     places = {
@@ -217,11 +215,19 @@ def _claim(
         )
     tied = line.stated or request.names(subject) or (kind == "rounded" and request.permits("round"))
     claim = Claim(kind, f"{subject} {how}", pairs_of(edits), flags, tied, lossy=kind == "rounded")
-    near = [number for number in request.whole.numbers if 0.02 < abs(line.factor / (number or 1e99) - 1) < 0.2]
-    if kind == "scaled" and not line.stated and near and near[0] % 1:
+    if kind == "scaled" and not line.stated and (asked := _other_rate(line, request)):
         claim.flags = [flag_edit(like.edit)]
-        claim.flags[0].message = f"{subject} {line} throughout, but the request says {plain(near[0])}"
+        claim.flags[0].message = f"{subject} {line} throughout, but the request says {asked}"
     return claim
+
+
+def _other_rate(line: Line, request: Request) -> str:
+    """The rate in the request that a factor was evidently meant to be."""
+    percentages = re.findall(r"\d+(?:\.\d+)? ?%", request.text)
+    if len(percentages) == len(request.whole.quantities) == 1 and 0.5 < line.factor < 2:
+        return str(percentages[0])
+    near = (number for number in request.whole.numbers if number % 1 and 0.002 < abs(line.factor / number - 1) < 0.2)
+    return next(map(plain, near), "")
 
 
 def _is_list_number(site: Site) -> bool:

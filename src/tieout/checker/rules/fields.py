@@ -68,9 +68,11 @@ def exchanged(diff: Diff, account: Account) -> None:
 
 def follow_headings(diff: Diff) -> None:
     """Cells take their names from their column's heading, so a new heading is one change."""
-    headings = [item for item in (*diff.lost, *(edit.old for edit in diff.edits)) if item.role is Role.HEADER]
-    if headings or any(item.role is Role.HEADER for item in diff.added):
-        diff.close(edit for edit in diff.edits if edit.in_name and edit.old.parent and edit.old.parent.kind == "row")
+    edited = [edit.old for edit in diff.edits if not edit.in_name]
+    names = {leaf.text for leaf in edited}
+    reheaded = any(item.role is Role.HEADER for item in (*diff.lost, *diff.added, *edited))
+    cells = (edit for edit in diff.edits if edit.in_name and edit.old.parent and edit.old.parent.kind == "row")
+    diff.close(edit for edit in cells if reheaded or edit.old.name in names)
 
 
 def renamed(diff: Diff, account: Account) -> None:
@@ -80,10 +82,9 @@ def renamed(diff: Diff, account: Account) -> None:
         tied = (
             leaf.text in changed
             or request.mentions(_now(leaf)) > 0.6
-            or (request.permits("restructure")
-            and request.names(leaf.text))
+            or (request.permits("restructure") and request.names(leaf.text))
         )
-        if tied or not request:
+        if tied and _now(leaf):
             account.claims.append(
                 Claim(
                     "renamed", f"column {clip(leaf.text, 40)} → {clip(_now(leaf), 40)}", [(leaf, leaf.mate)], tied=tied
@@ -270,8 +271,10 @@ def _verify(
 def dropped(diff: Diff, account: Account) -> None:
     request = account.request
     columns = _columns(diff.lost)
+    if not columns:
+        return
     fresh = {word for item in diff.all_added for leaf in item.leaves for word in atoms(leaf.text)}
-    fresh |= {word for edit in diff.all_edits for word in atoms(edit.now)}
+    fresh |= {word for edit in (diff.all_edits if request else ()) for word in atoms(edit.now)}
     for (name, role), items in columns.items():
         heading = _headings(diff.lost, name)
         if (len(items) < 3 and not heading) or role in (Role.COMMENT, Role.SYNTAX):
@@ -289,7 +292,11 @@ def dropped(diff: Diff, account: Account) -> None:
             request.permits("restructure") and (request.names(name) or blank)
         )
         claim = Claim(
-            "dropped", f"field {name}", [(item, None) for item in items], tied=tied, lossy=not (moved or blank)
+            "dropped",
+            f"field {name}",
+            [(item, None) for item in (*heading, *items)],
+            tied=tied,
+            lossy=not (moved or blank),
         )
         if moved and not blank:
             claim.kind, claim.summary, claim.tied = "moved", f"field {name}, into other values", True

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence, Set
+from itertools import islice, pairwise
 
 from tieout.checker.account import Account, Claim, Flag, flag_added, flag_lost, flag_value, listing
 from tieout.checker.conditions import learn
@@ -92,20 +93,27 @@ def _leads(item: Item) -> bool:
 
 def _echoed(item: Item, diff: Diff) -> bool:
     """Whether another of the merged files had its like, which survives."""
+    if item.listed and sum(other.kind == item.kind for other in item.part.records) > 2 and item.kind != "section":
+        return False
+    heads = (other for part in diff.olds if part is not item.part for other in islice(part.root.walk(), 60))
     return any(
-        other.mate and (other.kind, other.name) == (item.kind, item.name) and (item.name or other.first == item.first)
-        for part in diff.olds
-        if part is not item.part
-        for other in list(part.root.walk())[:60]
+        o.mate and (o.kind, o.name) == (item.kind, item.name) and (item.name or o.first == item.first) for o in heads
     )
 
 
 def duplicated(diff: Diff, account: Account) -> None:
     """Additions that repeat what is already there."""
-    twins = grouped((item for part in diff.news for item in part.root.walk() if item.mate), lambda item: item.digest)
+    if not diff.added:
+        return
+    # Of two new neighbours that are the same, the first is what the second repeats.
+    firsts = {
+        a for a, b in pairwise(diff.added) if a.digest == b.digest and a.parent is b.parent and b.index == a.index + 1
+    }
+    known = (item for part in diff.news for item in part.root.walk() if item.mate or item in firsts)
+    twins = grouped(known, lambda item: item.digest)
     invited = account.request.permits("add", "restructure") and len(diff.added) + len(diff.edits) > 2
     found = []
-    for run in runs(diff.added):
+    for run in runs(item for item in diff.added if item not in firsts):
         copies = [item for item in run if item.content and item.digest in twins and item.role is not Role.STYLE]
         whole = len(copies) == sum(item.content for item in run)
         for block in runs(copies):
@@ -161,7 +169,7 @@ def find(diff: Diff, account: Account) -> None:
             and sort(item) == kind
         ]
         items = _repeats(items, kept, diff, account)
-        if len(items) > 1 or (items and account.request.permits("remove") and items[0].listed):
+        if len(items) > 1:
             others = [item for item in lost if item.children and sort(item) != kind]
             parts = {item.part for item in items}
             claim = filter_claim(

@@ -143,6 +143,10 @@ def styles(diff: Diff) -> None:
             return False
         if not holder.parent:
             return not holder.mate or item.kind == "freeze panes"  # a view setting, which LibreOffice drops on saving
+        if item.name in ("footnote", "endnote", "comment") and any(
+            item.text in other.words() for other in diff.lost if other is not item
+        ):
+            return True  # the note itself is gone too, and that is the finding
         if item.kind == "format":
             return not any(other.name == item.name and other.mate for other in holder.children)
         # Emphasis goes with words that were taken out, and comes with words that were put in.

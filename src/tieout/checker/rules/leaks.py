@@ -63,6 +63,28 @@ def lookalikes(diff: Diff, account: Account) -> None:
         diff.close(group)
 
 
+def markup(diff: Diff, account: Account) -> None:
+    """Emphasis and code marks taken out of running text."""
+    request = account.request
+    edits = [
+        edit
+        for edit in diff.edits
+        if edit.old.role is Role.PROSE and not edit.now and re.fullmatch(r"[*_`~ ]+", edit.was)
+    ]
+    if request.permits("rewrite", "shorten", "summarise", "translate", "restructure"):
+        return
+    for group in grouped(edits, lambda edit: edit.new.part).values():
+        if request.permits("formatting"):
+            account.claims.append(Claim("unformatted", "emphasis removed", pairs_of(group), tied=True, lossy=True))
+        else:
+            flag = flag_edit(group[0], "stripped")
+            flag.message = (
+                f"emphasis is gone from {plural(len({edit.old for edit in group}), 'passage')}: {flag.message}"
+            )
+            account.flags.append(flag)
+        diff.close(group)
+
+
 def _seen(text: str) -> str:
     return "".join(c if c.isprintable() else f"U+{ord(c):04X}" for c in text[:24]) or "(none)"
 
@@ -143,16 +165,27 @@ def truncation(diff: Diff, account: Account) -> None:
         content = [item for item in run if item.content]
         if not content or not gap or any(leaf.content for leaf in last.part.leaves[last.first + last.size :][:50]):
             continue
-        if any(leaf.content for leaf in gap.part.leaves[gap.first + 1 :][:50]) or content[0].role is Role.STYLE:
+        # A record that was cut short may be too unlike its old self to have been paired with it.
+        stumps = [
+            item
+            for item in diff.added[-1:]
+            if item.part is gap.part and content[0].source.startswith(item.source.strip())
+        ]
+        end = stumps[0].first + stumps[0].size if stumps else gap.first + 1
+        if any(leaf.content for leaf in gap.part.leaves[end:][:50]) or content[0].role is Role.STYLE:
             continue
         cut = [edit for edit in diff.edits if edit.new is gap and edit.old.text.startswith(gap.text[:-1])]
-        if cut or (len(content) > 1 and not account.request.permits("remove", "shorten", "summarise", "restructure")):
+        if (
+            cut
+            or stumps
+            or (len(content) > 1 and not account.request.permits("remove", "shorten", "summarise", "restructure"))
+        ):
             flag = flag_lost(run, "truncated")
             flag.message = (
                 f"the file ends early, {f'in “{clip(gap.text[-50:])}”, ' if cut else ''}without {flag.message}"
             )
             account.flags.append(flag)
-            diff.close([*run, *cut])
+            diff.close([*run, *cut, *stumps])
 
 
 def framing(diff: Diff, account: Account) -> None:

@@ -1,6 +1,7 @@
 """Records that were numbered afresh, and the references that must follow them."""
 
 import re
+from itertools import pairwise
 
 from tieout.checker.account import Account, Claim, flag_edit, pairs_of
 from tieout.checker.diff import Diff, Edit
@@ -44,12 +45,14 @@ def find(diff: Diff, account: Account) -> None:
         and edit.hunk[0] == _label_at(edit.old)
         and edit.hunk[2] == _label_at(edit.new)
     ]
+    if not heads:
+        return
     moved = any(
         a.mate and b.mate and (a.mate.first > b.mate.first or (a.part is b.part) != (a.mate.part is b.mate.part))
-        for a, b in zip(diff.old_leaves, diff.old_leaves[1:], strict=False)
+        for a, b in pairwise(diff.old_leaves)
         if a.part is b.part or a.mate
     )
-    if not heads or not (diff.all_lost or diff.all_added or moved or account.request.permits("renumber")):
+    if not (diff.all_lost or diff.all_added or moved or account.request.permits("renumber")):
         return
     renumbered: list[Edit] = []
     for name, group in grouped(heads, lambda edit: edit.new.field).items():
@@ -63,11 +66,15 @@ def find(diff: Diff, account: Account) -> None:
         # Small quantities fill a sequence by chance; numbering starts at its start and seldom repeats itself.
         steps = sum(
             _previous(b) in (a, None) or _previous(b) in labels[max(0, at - 30) : at]
-            for at, (a, b) in enumerate(zip(labels, labels[1:], strict=False))
+            for at, (a, b) in enumerate(pairwise(labels))
         )
-        climbs = sum(_previous(b) == a for a, b in zip(labels, labels[1:], strict=False))
+        climbs = sum(_previous(b) == a for a, b in pairwise(labels))
         ordered = not name or (steps >= 0.8 * (len(labels) - 1) and 2 * climbs >= len(labels) - 1)
         enough = len(in_sequence) > 1 or any(_sequel(edit, diff) for edit in in_sequence)
+        # Two numbers that changed places run backwards, where a renumbering never does.
+        ordered = ordered and not (
+            len(group) == 2 and group[0].was == group[1].now and group[0].now == group[1].was and not moved
+        )
         if ordered and enough and len(in_sequence) >= 0.8 * len(group):
             renumbered += in_sequence
     if renumbered:

@@ -40,7 +40,7 @@ class _Sorting:
 def find(diff: Diff, account: Account) -> None:
     arrivals = _moved_between(diff, account)
     shuffled: dict[tuple[str, str], list[list[Item]]] = {}
-    for holder in (item for part in diff.news for item in part.root.walk() if item.children):
+    for holder in (item for part in diff.news for item in part.root.differing() if item.children):
         if holder.mate and holder.mate.digest == holder.digest:
             continue
         items = [child for child in holder.children if child.mate and child.content and child not in arrivals]
@@ -165,6 +165,8 @@ def _strays(keys: Sequence[Any], descending: bool) -> list[int]:
 def _sorting(items: Sequence[Item], request: Request) -> _Sorting | None:
     if len(items) < 3:
         return None
+    if len(items) > 4 * _SAMPLE and not _sorting(items[:: len(items) // _SAMPLE], request):
+        return None
     rows = [facts(item) | ({"key": item.name} if item.name and not item.listed else {}) for item in items]
     first = _best_key(rows, [range(len(rows))], request)
     if first is None:
@@ -247,12 +249,13 @@ def _grouping(rows: Sequence[dict[str, str]], request: Request) -> _Sorting | No
 
 def _moved_between(diff: Diff, account: Account) -> set[Item]:
     """Judge what now has another parent. Returns those that were judged."""
-    leaves = [leaf for leaf in diff.new_leaves if leaf.mate and leaf.content]
-    if not any(_reparented(item) for leaf in leaves for item in (leaf, *leaf.ancestors())):
+    reparented = [item for part in diff.news for item in part.root.differing() if _reparented(item) and item.content]
+    if not reparented:
         return set()
+    leaves = [leaf for leaf in diff.new_leaves if leaf.mate and leaf.content]
     out_of_order = {leaf for group in grouped(leaves, lambda leaf: leaf.part).values() for leaf in _displaced(group)}
     moved = []
-    for item in (item for part in diff.news for item in part.root.walk() if item.content and _reparented(item)):
+    for item in reparented:
         # In running text a record is only a blank line or a heading away from its neighbour.
         loose = item.part.document.family == "prose" or item.role is Role.COMMENT
         if not loose or any(leaf in out_of_order for leaf in item.leaves):
@@ -262,10 +265,10 @@ def _moved_between(diff: Diff, account: Account) -> set[Item]:
     wrapped = [block for block in blocks if _rewrapped(block[0])]
     if len(moved) > 5 and all(item.listed for item in moved):
         wrapped = blocks
-    if len(blocks) - len(wrapped) > 2 or (
+    if len(blocks) - len(wrapped) > 3 or (
         wrapped and (request.permits("restructure", "reorder", "add") or len(moved) > 5)
     ):
-        group = blocks if len(blocks) - len(wrapped) > 2 else wrapped
+        group = blocks if len(blocks) - len(wrapped) > 3 else wrapped
         items = [item for block in group for item in block]
         tied = request.permits("restructure", "reorder", "add") or (len(items) > 5 and request.permits("change"))
         summary = f"{plural(len(items), items[0].kind)}, to other places in the structure"
@@ -276,7 +279,10 @@ def _moved_between(diff: Diff, account: Account) -> set[Item]:
     wanted = request.terms
     for block in blocks:
         words = set(terms(" ".join(f"{item.name} {item.words()[:600]}" for item in block)))
-        settled = any(claim.kind in ("sorted", "split") for claim in account.claims)
+        settled = any(
+            len(claim.instances) > 3 and claim.kind != "renumbered" and not account.open_work
+            for claim in account.claims
+        )
         if request.permits("reorder", "restructure") and wanted & words and not settled:
             account.claims.append(Claim("moved", listing(block), [(item.mate, item) for item in block], tied=True))
         else:
@@ -309,15 +315,14 @@ def _rewrapped(item: Item) -> bool:
 
 
 def _misgrouped(items: Sequence[Item]) -> list[Flag]:
-    if any(not item.listed or item.part.document.family == "code" for item in items):
+    """Records that were gathered under new headings or keys, and stand under the wrong one."""
+    first = items[0].leaves[0] if items[0].kind == "list" else items[0]
+    if first.part.document.family == "code" or not (first.listed or first.kind == "item"):
         return []
-    found = sorter(
-        [_old(item) for item in items],
-        [item.parent.name or item.parent.label(30) if item.parent else "" for item in items],
-        Request(),
-    )
-    return (
-        [_flag_moved([_old(item)], f" belongs under “{home}”", kind="misfiled") for item, home in found.strays]
-        if found
-        else []
-    )
+    members = [item for item in first.part.root.walk() if item.mate and item.kind == first.kind and item.parent]
+    homes = [next((name for up in item.ancestors() if (name := up.node.key or up.name)), "") for item in members]
+    found = sorter([_old(item) for item in members], [f"{home}." for home in homes], Request())
+    strays = found.strays if found else []
+    return [
+        _flag_moved([_old(item)], f" belongs under “{home[:-1]}”", kind="misfiled") for item, home in strays if home
+    ]

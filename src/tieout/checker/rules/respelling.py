@@ -1,7 +1,9 @@
 """Values that mean the same and are written another way: date formats, number formats, case, Chinese script."""
 
+import math
 import re
 from collections.abc import Sequence
+from functools import partial
 from itertools import groupby
 
 from tieout.checker.account import Account, Claim, Flag, fields_of, flag_edit, flag_value, pairs_of, subject
@@ -60,6 +62,10 @@ def _readings(text: str) -> tuple[float | None, float | None]:
     value = sole_quantity(text) if all(quantity(token) or not is_word(token) for token in tokens(text)) else None
     if value and value.unit == "number" and re.fullmatch(r"(19|20)\d{6}", text):
         value = quantity(f"{text[:4]}-{text[4:6]}-{text[6:]}") or value
+    if value and value.unit == "date" and not value.other and (lead := re.match(r"(\d\d?)\D(\d\d?)\D", text)):
+        # A date that can be read in only one order shows which order its neighbours are in.
+        first, second = int(lead[1]), int(lead[2])
+        return value.value if second <= 12 else math.nan, value.value if first <= 12 else math.nan
     if value:
         return value.value, value.other or value.value
     words = spelled_numbers(text)
@@ -188,7 +194,7 @@ def _whole_values(diff: Diff, account: Account) -> None:
             for leaf in diff.old_leaves
             if leaf.field == name and leaf.mate and leaf.mate.text == leaf.text and shape(leaf.text) in old_shapes
         ]
-        flags = reach_among([Site(leaf, 0) for leaf in same], left, account.request).flags()
+        flags = reach_among([Site(leaf, 0) for leaf in same], left, account.request).flags(partial(_recased, same))
         wrong = [leaf for leaf in leaves if leaf not in done and shape(_mate(leaf).text) in new_shapes]
         wrong = wrong if few(len(wrong), len(same)) else []
         flags += [_flag_whole(leaf) for leaf in wrong]
@@ -196,6 +202,14 @@ def _whole_values(diff: Diff, account: Account) -> None:
         tied = account.request.names(name)
         account.claims.append(Claim("respelled", summary, [(leaf, leaf.mate) for leaf in same], flags, tied))
         diff.close(edit for leaf in (*same, *wrong) for edit in by_leaf[leaf])
+
+
+def _recased(done: Sequence[Item], site: Site) -> str | None:
+    """A value in the case that all the others were given."""
+    ways = (
+        way for way in (str.upper, str.lower, str.title) if all(way(leaf.text) == _mate(leaf).text for leaf in done)
+    )
+    return next((way(site.leaf.text) for way in ways), None)
 
 
 def _mate(leaf: Item) -> Item:

@@ -1,5 +1,6 @@
 """Decide that text was reworded or translated, and hold each passage to what must survive."""
 
+from collections import Counter
 from collections.abc import Sequence
 
 from tieout.checker.account import Account, Claim, Flag, flag_edit, flag_value
@@ -57,6 +58,14 @@ def find(diff: Diff, account: Account) -> None:
     loose = [[item for item in side if _is_passage(item)] for side in (diff.lost, diff.added)]
     if not texts and not (loose[0] and loose[1]):
         return
+    # One changed word in a field that was otherwise left alone is not part of a translation.
+    sizes = Counter(leaf.field for leaf in diff.old_leaves if leaf.role is Role.DATA)
+    changed = Counter(leaf.field for leaf in texts)
+    texts = [
+        leaf
+        for leaf in texts
+        if leaf.role is not Role.DATA or not leaf.field or changed[leaf.field] > 1 or sizes[leaf.field] < 4
+    ]
     texts, loose = _in_scope(texts, loose, request)
     olds = sorted([*texts, *(leaf for item in loose[0] for leaf in item.leaves if is_text(leaf))], key=_place)
     news = [
@@ -67,6 +76,10 @@ def find(diff: Diff, account: Account) -> None:
         {term for leaf in side for term in terms(leaf.text) if term.isalpha()} for side in (olds, news)
     )
     translated = len(old_terms & new_terms) < (0.5 if request.permits("translate") else 0.2) * len(old_terms)
+    if not (olds or news) or not (
+        translated or request.permits(*_VERBS[:2], *_VERBS[3:]) or not told or len(texts) > 2
+    ):
+        return  # "translate" has other senses, and nothing here changed its language
     sides = [" ".join(leaf.text for leaf in side) for side in (diff.old_leaves, diff.new_leaves)]
     licence = Licence(request, sides[0], sides[1], keys_in(sides[0]), keys_in(sides[1]), translated)
     claim = Claim("translated" if translated else "reworded", plural(len(olds or news), "passage"), [], tied=True)

@@ -28,7 +28,7 @@ class Sorter(NamedTuple):
 
 def find(diff: Diff, account: Account) -> None:
     request = account.request
-    for part in diff.olds:
+    for part in diff.olds if len(diff.news) > 1 else ():
         records = [record for record in _movers(part) if record.mate]
         targets = grouped(records, _home)
         if len(targets) < 2:
@@ -49,7 +49,7 @@ def find(diff: Diff, account: Account) -> None:
         elif pieces > len(targets) + 1:
             claim.doubt = "whether each record went to the right file"
         account.claims.append(claim)
-    for part in diff.news:
+    for part in diff.news if len(diff.olds) > 1 else ():
         records = [record for record in _movers(part) if record.mate]
         sources = grouped(records, _home)
         if len(sources) > 1:
@@ -140,6 +140,7 @@ def sorter(records: Sequence[Item], homes: Sequence[str], request: Request) -> S
             spelled = value is not None and bool(
                 named.intersection(terms(f"{value} {_month(value)}")).intersection(terms(home))
             )
+            spelled = spelled and len(terms(value or "")) <= len(terms(home)) + 1
             bits += 0.3 * (1 + (name == "file name")) if spelled else math.log2(len(places)) + 0.5
             spelled_out += spelled
             strays += [(records[at], home if count > 1 else "") for at in kinds if homes[at] != home]
@@ -147,7 +148,7 @@ def sorter(records: Sequence[Item], homes: Sequence[str], request: Request) -> S
         bits += len(strays) * (math.log2(size) + 1)
         if bits < least and few(len(strays), size - commonest(homes)[1]):
             best, least = Sorter(f"by {name.strip()}", strays, asked or spelled_out >= len(places) - 1 > 0), bits
-    if (best is None or best[1]) and len(places) <= 4:
+    if (best is None or best.strays) and len(places) <= 4:
         return _by_conditions(records, homes, places, request, best)
     return best
 

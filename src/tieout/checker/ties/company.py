@@ -46,6 +46,12 @@ def find(ties: Ties) -> None:
         return near and not any(map(quantity, changed)) and not is_charged(edit.was, edit.now) and len(edit.gone) <= 4
 
     ties.accept([edit for edit in diff.edits if accompanies(edit)], None)
+    # What a removed repeat had of its own may be kept in the record that stays.
+    spare = {leaf.digest for item in diff.all_lost if item not in diff.lost for leaf in item.leaves}
+    for item in [
+        item for item in diff.added if not item.children and item.digest in spare and item.parent and item.parent.listed
+    ]:
+        ties.accept_items([item], None)
     bare = {atoms(words_of([item])) for item in ties.items if item.role is not Role.COMMENT}
     for item in (*diff.lost, *diff.added):
         if item.role is Role.COMMENT and atoms(item.text) in bare:

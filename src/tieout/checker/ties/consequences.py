@@ -1,14 +1,17 @@
 """Numbers that had to change because something else did: totals, counts, products, end times."""
 
+import re
 from collections.abc import Iterator, Sequence, Set
 from itertools import combinations
 
+from tieout.checker import lexicon
 from tieout.checker.account import Account, Claim, flag_value, pairs_of, subject
 from tieout.checker.diff import Diff, Edit
 from tieout.checker.items import Item
-from tieout.checker.rules.arithmetic import step_of
+from tieout.checker.request import Clause
+from tieout.checker.rules.arithmetic import Step, step_of
 from tieout.checker.sequence import grouped
-from tieout.checker.tokens import quantity, sole_quantity, tokens
+from tieout.checker.tokens import sole_quantity
 from tieout.document import Role
 
 _UNITS = (1, 7, 12, 24, 30, 52, 60, 100, 365, 1000, 1024, 3600, 86400, 60_000, 1024**2, 1024**3, 10**6)
@@ -19,23 +22,33 @@ def _close(a: float, b: float, places: int) -> bool:
     return abs(a - b) <= 0.51 * 10.0**-places + abs(b) * 1e-12
 
 
-def follows_from_words(edit: Edit, numbers: Sequence[float]) -> bool:
-    """Whether a new number is one of the request's in another unit, or the old one moved by one of them."""
+def follows_from_words(edit: Edit, clause: Clause) -> bool:
+    """Whether a new number is one of the clause's in another unit, or the old one moved by one of them."""
     step = step_of(edit)
     if not step:
         return False
-    old, new = step.old.value, step.new.value
-    options = [
-        sign * n * unit + base for n in numbers for unit in _UNITS for sign, base in ((1, 0), (1, old), (-1, old))
+    old, places = step.old.value, step.new.places
+    measured = bool(re.search(r"%|\d ?[A-Za-z]{1,3}\b", clause.text) or lexicon.scales("measures").find(clause.text))
+    units = _UNITS if measured else (1,)
+    amounts = [number * unit for number in clause.numbers for unit in units]
+    amounts += [
+        number / unit
+        for number in clause.numbers
+        for unit in units
+        if _close(round(number / unit, places), number / unit, 9)
     ]
-    options += [n / unit for n in numbers for unit in _UNITS if _close(round(n / unit, step.new.places), n / unit, 9)]
-    options += [old * factor for n in numbers if n for factor in (n, 1 / n, 1 + n / 100, 1 - n / 100)]
-    return any(_close(new, option, step.new.places) for option in options)
+    options = [
+        *amounts,
+        *(old * factor for n in clause.numbers if n for factor in (n, 1 / n, 1 + n / 100, 1 - n / 100)),
+    ]
+    if "relative" in clause.permits:
+        options += [old + sign * amount for amount in amounts for sign in (1, -1)]
+    return any(_close(step.new.value, option, places) for option in options)
 
 
-def _numbers(item: Item) -> Iterator[float]:
-    for leaf in item.leaves[:40]:
-        yield from (value.value for token in tokens(leaf.text) if (value := quantity(token)) and value.unit == "number")
+def _amounts(item: Item) -> Iterator[float]:
+    values = (sole_quantity(leaf.text) for leaf in item.leaves[:20] if leaf.role is Role.DATA)
+    return (value.value for value in values if value and value.unit == "number")
 
 
 def _count(item: Item, side: int) -> tuple[float, float] | None:
@@ -47,71 +60,69 @@ def _count(item: Item, side: int) -> tuple[float, float] | None:
 
 def find(diff: Diff, account: Account, barred: Set[Edit] = frozenset()) -> None:
     """Close the open numeric edits that follow from those already accounted for."""
-    still_open = set(diff.edits)
-    suspect = {leaf for flag in account.flags for leaf in flag.olds}
-    if not 0 < len(still_open) <= _MOST_EDITS:
+    if not 0 < len(diff.edits) <= _MOST_EDITS:
         return
-    causes = [
-        step
-        for edit in diff.all_edits[:2000]
-        if edit not in still_open and edit.old not in suspect and (step := step_of(edit))
-    ]
-    moves = [step.new.value - step.old.value for step in causes if step.old.unit == "number"]
-    records = [
-        [item for item in side if item.content and item not in rest]
-        for side, rest in ((diff.all_lost, diff.lost), (diff.all_added, diff.added))
-    ]
-    amounts = [-n for item in records[0][:5] for n in _numbers(item)] + [
-        n for item in records[1][:5] for n in _numbers(item)
-    ]
-    counts = {_count(item, side) for side, items in enumerate(records) for item in items[:20]}
-    found: list[Edit] = []
-    for _ in range(4):
-        for step in (
-            step
-            for edit in diff.edits
-            if edit not in found and edit not in barred and (step := step_of(edit)) and step.old.value != step.new.value
-        ):
-            change, places = step.new.value - step.old.value, step.new.places
-            beside = [
-                cause
-                for cause in causes
-                if cause.edit.old.record is step.edit.old.record or cause.edit.old.parent is step.edit.old.parent
-            ]
-            telling = [move for move in (*moves, sum(moves), *map(sum, combinations(moves[:8], 2)), *amounts)]
-            same_move = step.old.unit == "number" and any(
-                move and _close(abs(change), abs(move), places) for move in telling
-            )
-            same_start = any(
-                cause.old.value == step.old.value and cause.edit.old.record is not step.edit.old.record
-                for cause in causes
-            )
-            if (
-                (same_move and not same_start and (abs(change) >= 10 or change % 1 or beside))
-                or (step.old.value, step.new.value) in counts
-                or any(
-                    cause.old.unit == step.old.unit != "number" and cause.new.value - cause.old.value == change
-                    for cause in beside
-                )
-                or any(
-                    cause.old.value
-                    and cause.old.value != step.old.value
-                    and _close(
-                        step.old.value * cause.new.value / cause.old.value, step.new.value, places - (places > 1)
-                    )
-                    for cause in (*beside, *(cause for cause in causes if cause.edit in found))
-                    if step.old.unit == cause.old.unit == "number"
-                )
-                or _still_a_total(step.edit.old, step.edit.new)
-            ):
-                found.append(step.edit)
-                causes.append(step)
-                moves.append(change)
-    if found:
+    causes = _Causes(diff, account)
+    steps = [step for edit in diff.edits if edit not in barred and (step := step_of(edit))]
+    # One consequence has its own: a line's amount changes the subtotal, and that the tax.
+    while step := next((step for step in steps if step not in causes.found and causes.explain(step)), None):
+        causes.found.append(step)
+    if causes.found:
+        edits = [step.edit for step in causes.found]
         account.claims.append(
-            Claim("recomputed", "figures that follow from the other changes", pairs_of(found), incidental=True)
+            Claim("recomputed", "figures that follow from the other changes", pairs_of(edits), incidental=True)
         )
-        diff.close(found)
+        diff.close(edits)
+
+
+class _Causes:
+    """The changes that are accounted for, as causes of others."""
+
+    def __init__(self, diff: Diff, account: Account) -> None:
+        still_open = {*diff.edits, *diff.lost, *diff.added}
+        suspect = {leaf for flag in account.flags for leaf in flag.olds}
+        edits = (edit for edit in diff.all_edits[:2000] if edit not in still_open and edit.old not in suspect)
+        self.steps = [step for edit in edits if (step := step_of(edit))]
+        self.found: list[Step] = []
+        records = [
+            [item for item in side if item.listed and item not in still_open]
+            for side in (diff.all_lost, diff.all_added)
+        ]
+        self.amounts = [amount for side in records if len(side) <= 3 for item in side for amount in _amounts(item)]
+        self.counts = {_count(item, side) for side, items in enumerate(records) for item in items[:20]}
+
+    def explain(self, step: Step) -> bool:
+        old, new, leaf = step.old.value, step.new.value, step.edit.old
+        causes = [*self.steps, *self.found]
+        beside = [c for c in causes if c.edit.old.record is leaf.record or c.edit.old.parent is leaf.parent]
+        if step.old.unit != "number":
+            return any(c.old.unit == step.old.unit and c.new.value - c.old.value == new - old for c in beside)
+        return old != new and (
+            (old, new) in self.counts
+            or self._moved_with(step, causes, bool(beside))
+            or any(_in_proportion(step, cause) for cause in (*beside, *self.found))
+            or _still_a_total(leaf, step.edit.new)
+        )
+
+    def _moved_with(self, step: Step, causes: Sequence[Step], beside: bool) -> bool:
+        """Whether it moved by as much as others did, or by the amount of a record that came or went."""
+        change = abs(step.new.value - step.old.value)
+        if any(c.old.value == step.old.value and c.edit.old.record is not step.edit.old.record for c in causes):
+            return False  # the same change made twice is no sum
+        if not beside and change in (1, 2, 10, 100, 1000):
+            return False  # one wrong digit does that
+        moves = [cause.new.value - cause.old.value for cause in causes if cause.old.unit == "number"]
+        sums = (*moves, sum(moves), *map(sum, combinations(moves[:8], 2)), *self.amounts)
+        return (beside or change >= 10 or change % 1 > 0) and any(
+            move and _close(change, abs(move), step.new.places) for move in sums
+        )
+
+
+def _in_proportion(step: Step, cause: Step) -> bool:
+    if cause.old.unit != "number" or cause.old.value in (0, step.old.value):
+        return False
+    places = step.new.places - (step.new.places > 1)  # the cause was rounded too
+    return _close(step.old.value * cause.new.value / cause.old.value, step.new.value, places)
 
 
 def _column(leaf: Item) -> list[float]:
@@ -150,7 +161,7 @@ def totals(diff: Diff, account: Account) -> None:
             new = cell.mate
             assert new
             before, after = sole_quantity(cell.text.strip("*")), sole_quantity(new.text.strip("*"))
-            column = _column(cell)
+            column = _column(cell) if before and before.unit == "number" else []
             if (
                 not before
                 or not after

@@ -18,7 +18,11 @@ def flag(diff: Diff, account: Account) -> None:
     bare = [all(not item.children and item.role in _STRIPPED for item in run) for run in lost]
     extras = (item for run, alone in zip(lost, bare, strict=True) if alone for item in run)
     for (_, role), items in grouped(extras, lambda item: (item.part.document.name, item.role)).items():
-        if account.request.permits(_STRIPPED[role]) and account.request.permits("remove") and len(items) > 1:
+        if (
+            account.request.permits(_STRIPPED[role])
+            and account.request.permits("remove", *["change"] * (role is Role.FORMULA))
+            and len(items) > 1
+        ):
             account.claims.append(
                 Claim("stripped", _STRIPPED[role], [(item, None) for item in items], tied=True, lossy=True)
             )

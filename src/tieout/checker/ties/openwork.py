@@ -120,10 +120,9 @@ class _Work:
             return True
         if not self.reshaping:
             return edit.old.role is Role.COMMENT and len(came) > len(gone)
-        if (
-            (self.repeats[core(edit)] > 1
-            and not all(map(quantity, gone)))
-            or (edit.was, edit.now.casefold()) in (("1", "true"), ("0", "false"))
+        if (self.repeats[core(edit)] > 1 and not all(map(quantity, gone))) or (edit.was, edit.now.casefold()) in (
+            ("1", "true"),
+            ("0", "false"),
         ):
             return True
         inside = any(edit.was in string for string in _STRINGS.findall(edit.old.text))
@@ -144,8 +143,7 @@ class _Work:
             if known and not any(self.came[term] > 1 for term in terms(came[0])) and not self.request.mentions(came[0]):
                 return False
         return all(
-            (len(word) < 2
-            and word.isalpha())
+            (len(word) < 2 and word.isalpha())
             or word in self.came
             or (self.reshaping and word in self.new and not quantity(word))
             or self.request.mentions(word)
@@ -248,8 +246,10 @@ class _Work:
             record = any(item.listed and item.kind not in ("paragraph", "heading") for item in run)
             if may_add:
                 useful = (
-                    (roles[_role(run)] > 1
-                    and not (record and not linked and sum(any(i.listed for i in other) for other in added) == 1))
+                    (
+                        roles[_role(run)] > 1
+                        and not (record and not linked and sum(any(i.listed for i in other) for other in added) == 1)
+                    )
                     or linked
                     or moved
                 )

@@ -13,7 +13,7 @@ from tieout.checker.terms import terms
 from tieout.checker.ties.consequences import follows_from_words
 from tieout.checker.ties.records import unspent
 from tieout.checker.ties.state import FLOOR, Ties, units
-from tieout.checker.tokens import atoms, is_word
+from tieout.checker.tokens import atoms, is_word, tokens
 from tieout.document import Role
 
 Group = Sequence[Edit] | Sequence[Item]
@@ -39,9 +39,9 @@ def _claimed(ties: Ties, nearness: float) -> frozenset[str]:
 
 
 def _may_cause(clause: Clause, edits: Sequence[Edit]) -> bool:
-    """Whether a clause asks for this sort of change, or brings words that the change put in."""
+    """Whether a clause asks for this sort of change, or brings words that the change put into a sentence."""
     brought = any(not clause.terms.isdisjoint(set(terms(edit.now)) - set(terms(edit.old.text))) for edit in edits)
-    if brought or clause.permits & {"change", "rewrite"}:
+    if (brought and edits[0].old.role is not Role.CODE) or clause.permits & {"change", "rewrite"}:
         return True
     return all(
         ("add" in clause.permits and not edit.was) or ("remove" in clause.permits and not edit.now) for edit in edits
@@ -55,7 +55,7 @@ def pointed_at(ties: Ties) -> None:
         idle, answered = ties.idle, clause in ties.answered
         # Once the request has had an answer, only a clause that asks for something more can explain more.
         verbless = not idle and not clause.permits & _ACTS
-        if (ties.bulk and (verbless or answered)) or (verbless and answered):
+        if (ties.bulk and verbless) or (answered and (ties.bulk or verbless or clause.quantities)):
             continue
         options: list[tuple[float, Group]] = [
             (score(leaf, clause, claimed), edits)
@@ -63,13 +63,18 @@ def pointed_at(ties: Ties) -> None:
             if idle or _may_cause(clause, edits)
         ]
         if not verbless and (not ties.request.permits("reorder") or ties.edits):
-            lost = [unit for unit in units(ties.diff.lost) if not answered and (idle or not unit[0].listed)]
-            lost = [unit for unit in lost if any(item.role is not Role.COMMENT for item in unit)]
+            # "Dana has left" asks for a removal without a verb. Nothing else lets a mere pointer excuse a loss.
+            lost = units(ties.diff.lost) if idle and "add" not in clause.permits else []
+            most = 3 if "change" in clause.permits else 15
+            lost = [
+                unit for unit in lost if unit[0].role is not Role.COMMENT and sum(item.size for item in unit) <= most
+            ]
             for unit in (*units(ties.diff.added), *lost):
                 options.append((0.8 * max(score(item, clause, claimed) for item in unit[:20]), unit))
         best = max((fit for fit, _ in options), default=0)
         if best >= FLOOR * (1 if idle else 3 if answered or ties.bulk else 1.5):
-            for group in (group for fit, group in options if fit >= 0.8 * best):
+            top = next(group for fit, group in options if fit == best)
+            for group in (group for fit, group in options if fit >= (0.7 if _alike(group, top) else 0.95) * best):
                 _accept(group, clause, ties)
     diff = ties.diff
     alone = not ties.account.claims and len({edit.old for edit in diff.edits}) == 1 and not diff.lost and not diff.added
@@ -105,6 +110,29 @@ def by_elimination(ties: Ties) -> None:
             _accept(group, clause, ties)
 
 
+def _alike(first: Group, second: Group) -> bool:
+    """Whether two groups make the same change, or both add or remove."""
+    a, b = first[0], second[0]
+    if isinstance(a, Edit) and isinstance(b, Edit):
+        return a.now == b.now or (a.old.field == b.old.field != "")
+    return isinstance(a, Item) and isinstance(b, Item)
+
+
+def _near_miss(edit: Edit, clause: Clause) -> str | None:
+    """The value in the clause that an edit all but wrote."""
+    from rapidfuzz.distance import OSA
+
+    for now in (token for token in edit.came if any(map(str.isdigit, token)) and clause.mentions(token) < 1):
+        for word in tokens(clause.text):
+            if (
+                len(word) == len(now) > 1
+                and OSA.distance(word, now) == 1
+                and word not in tokens(edit.old.text) + tokens(edit.new.text)
+            ):
+                return edit.now.replace(now, word)
+    return None
+
+
 def _accept(group: Group, clause: Clause, ties: Ties) -> None:
     edits = [entry for entry in group if isinstance(entry, Edit)]
     if not edits:
@@ -112,14 +140,13 @@ def _accept(group: Group, clause: Clause, ties: Ties) -> None:
         return
     if not ties.idle and not any(is_word(token) for edit in edits for token in (*edit.gone, *edit.came)):
         return
+    if len(edits) == 1 and (meant := _near_miss(edits[0], clause)):
+        ties.account.flags.append(flag_edit(edits[0], expected=meant))
+        ties.answered.add(clause)
+        ties.diff.close(edits)
+        return
     step, spare = step_of(edits[0]), unspent(ties, [clause])
-    if (
-        spare
-        and len(edits) == 1
-        and step
-        and step.old.unit == "number"
-        and not follows_from_words(edits[0], clause.numbers)
-    ):
+    if spare and len(edits) == 1 and step and step.old.unit == "number" and not follows_from_words(edits[0], clause):
         ties.account.flags.append(flag_edit(edits[0], expected=spare[-1]))
         ties.answered.add(clause)
         ties.diff.close(edits)

@@ -16,10 +16,12 @@ _NEAR_BEST = 0.55  # the share of the best place's relevance at which a clause c
 
 def _score(unit: Sequence[Item], clause: Clause, ties: Ties) -> float:
     # "Remove X and Y" puts the verb in one clause and half of what it names in the next.
+    # A large record holds some word of any request, so it must be named by its head.
+    heads = [head for item in unit[:20] for head in (item.leaves[:2] if item.size > 25 else [item])]
     rest = (
         c for c in ties.request.asks if c.sentence >= clause.sentence - 1 and not c.permits and c not in ties.answered
     )
-    return max(ties.relevance.score(item, other) for other in (clause, *rest) for item in unit[:20])
+    return max(ties.relevance.score(item, other) for other in (clause, *rest) for item in heads)
 
 
 def removals(ties: Ties) -> None:

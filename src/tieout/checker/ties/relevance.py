@@ -16,6 +16,7 @@ _SAMPLE = 20_000
 class Relevance:
     def __init__(self, request: Request, leaves: Sequence[Item]) -> None:
         self.request = request
+        self._several = bool(leaves) and leaves[0].part is not leaves[-1].part
         self._matches: dict[str, tuple[str, ...]] = {}
         self._contexts: dict[Item, dict[str, float]] = {}
         self._records: dict[Item, set[str]] = {}
@@ -87,7 +88,7 @@ class Relevance:
                 for other in siblings[max(0, item.index - 2) : item.index + 3]
                 if other.size < 6
             ]
-        return [*rings, (0.4, self.shared(item.part.name))]
+        return [*rings, (0.4, self.shared(item.part.name) if self._several else set())]
 
     def score(self, item: Item, clause: Clause, without: frozenset[str] = frozenset()) -> float:
         """By the clause's own words."""

@@ -41,7 +41,8 @@ class Ties:
         claims = self.account.claims
         self.answered.update(clause for clause in self.request.asks if any(_answers(claim, clause) for claim in claims))
         self.bulk = any(
-            len(claim.instances) > 3 and (claim.kind == "merged" or not claim.incidental) for claim in claims
+            len(claim.instances) > 3 and (claim.kind in ("merged", "sorted") or not claim.incidental)
+            for claim in claims
         )
 
     @property

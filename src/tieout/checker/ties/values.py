@@ -16,6 +16,7 @@ from tieout.checker.tokens import DAY, atoms, is_word, quantity, tokens
 from tieout.document import Role
 
 _MOST_RIVALS = 300
+_MOST_PEERS = 5000
 _LEAD = 0.25  # less than one word of the request in the heading above
 
 
@@ -51,10 +52,10 @@ def _states(clause: Clause, edit: Edit, ties: Ties) -> bool:
         # Signs and small words are in any request. They count where it quotes what they replace, or they are unusual.
         return not edit.was and not edit.now.isascii() and edit.now in clause.text
     share, figures = clause.mentions(edit.now), [token for token in edit.came if quantity(token)]
-    if share > 0.6 or (share >= 0.5 and figures and all(map(clause.mentions, figures))):
+    if all(map(clause.mentions, figures)) and (share > 0.6 or (share >= 0.5 and figures)):
         return True
     asks_figure = "change" in clause.permits or not (ties.bulk or ties.request.permits("add"))
-    return pointed and asks_figure and clause not in ties.answered and follows_from_words(edit, clause.numbers)
+    return pointed and asks_figure and clause not in ties.answered and follows_from_words(edit, clause)
 
 
 def _switches(edit: Edit, clause: Clause) -> bool:
@@ -89,7 +90,7 @@ def _award(clause: Clause, model: Edit, edits: Sequence[Edit], ties: Ties) -> No
             return edit.old is model.old
         if lead(edit.old) < _LEAD or relevance.lead(edit.old, model.old, clause, own) >= 2 * _LEAD:
             return True  # it fits as well, or the request names it in its own right
-        if edit.was != model.was or (edit.old.field and edit.old.record.listed and not distinctive):
+        if edit.was != model.was or (edit.old.field and edit.old.role is not Role.PROSE and not distinctive):
             return False
         if quoted and edit.old.role is not Role.PROSE and not has_own_label(site_of(edit), [site_of(model)], request):
             return True
@@ -104,6 +105,28 @@ def _award(clause: Clause, model: Edit, edits: Sequence[Edit], ties: Ties) -> No
         }
         return (distinctive and not left) or (bool(shared) and relevance.wide_score(edit.old, clause, own) > 0.4 * best)
 
+    # The request names a record in which this field did not change: the value went to the wrong one.
+    peers = (
+        leaf
+        for leaf in ties.diff.old_leaves[:_MOST_PEERS]
+        if leaf.field == model.old.field != "" and leaf not in ties.diff.touched
+    )
+    meant = next(
+        (leaf for leaf in peers if relevance.lead(leaf, model.old, clause, own) >= 0.7 and lead(leaf) < _LEAD), None
+    )
+    if (
+        meant
+        and len(edits) == 1
+        and meant.mate
+        and meant.text != model.new.text
+        and meant.record not in {leaf.record for leaf in ties.diff.touched}
+    ):
+        flag = flag_edit(model)
+        flag.message += f", but the request is about {meant.record.label(40)}"
+        ties.account.flags.append(flag)
+        ties.answered.add(clause)
+        ties.diff.close(edits)
+        return
     chosen = [edit for edit in edits if earned(edit)]
     ties.accept(chosen, clause)
     ties.outbid.update(edit for edit in edits if edit not in chosen)

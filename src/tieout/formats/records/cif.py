@@ -92,6 +92,9 @@ def _rows(text: str, tags: Sequence[str], body: Sequence[Node]) -> Iterator[Node
         same_line = before is not None and "\n" not in text[before.end : token.start]
         line_starts.append(line_starts[-1] if same_line else token.start)
     widths = Counter(start for start, token in zip(line_starts, body, strict=True) if token.kind == "field")
+    # Where every line has the same surplus, it is a tag that is missing, and the rows are still the lines.
+    if len(set(widths.values())) == 1 and len(widths) > 1 and max(widths.values()) % len(tags):
+        tags = [*tags, *(f"column {at + 1}" for at in range(len(tags), max(widths.values())))]
     row: list[Node] = []
     filled = 0
     for token in body:
