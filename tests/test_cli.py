@@ -8,7 +8,7 @@ from typing import NoReturn
 import pytest
 
 import tieout
-from tieout import api, sources
+from tieout import sources
 from tieout.cli import main
 
 Capture = pytest.CaptureFixture[str]
@@ -105,7 +105,7 @@ def test_a_crash_is_not_taken_for_findings(monkeypatch: pytest.MonkeyPatch, caps
     def crash(*arguments: object, **options: object) -> NoReturn:
         raise RecursionError("too deep")
 
-    monkeypatch.setattr(api, "check_pair", crash)
+    monkeypatch.setattr("tieout.checker.compare", crash)
     monkeypatch.delenv("TIEOUT_DEBUG", raising=False)
     assert main(["check", "stock.csv", "stock.csv"]) == 2
     assert capsys.readouterr().err.startswith("tieout: internal error: RecursionError: too deep")

@@ -1,6 +1,6 @@
 """Account for every record and value after a language model edits a document."""
 
-from tieout.api import check
+from tieout.api.checking import check
 from tieout.errors import TieoutError
 from tieout.report import Change, Finding, Location, Pattern, Report, Score, Tally, Unverified
 

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from dataclasses import asdict, dataclass
+from collections.abc import Container
+from dataclasses import asdict, dataclass, replace
 from typing import Any, Literal
 
 Level = Literal["damage", "unexplained"]
@@ -34,6 +35,15 @@ class Finding:
     after: Location | None = None
     expected: str | None = None  # the value that a pattern predicts, where there is one
 
+    @property
+    def id(self) -> str:
+        """Names the finding by what it says and quotes, so that it outlasts changes elsewhere in the file."""
+        import hashlib  # late: a check that ties out needs none
+
+        sides = [(place.file, place.text) if place else None for place in (self.before, self.after)]
+        said = ascii((self.kind, self.message, sides[0], None if self.kind == "lost" else sides[1]))
+        return hashlib.sha256(said.encode()).hexdigest()[:10]
+
 
 @dataclass(frozen=True, slots=True)
 class Change:
@@ -61,6 +71,7 @@ class Unverified:
 
     message: str
     where: Location | None = None
+    cut_short: bool = False  # a search stopped at its limit, so a fault may have gone unseen
 
 
 @dataclass(frozen=True, slots=True)
@@ -92,6 +103,7 @@ class Report:
     patterns: tuple[Pattern, ...] = ()
     findings: tuple[Finding, ...] = ()
     unverified: tuple[Unverified, ...] = ()
+    accepted: tuple[Finding, ...] = ()  # findings that a person has let stand; they do not count in the verdict
 
     @property
     def verdict(self) -> Verdict:
@@ -99,9 +111,22 @@ class Report:
             return "findings"
         return "partly-verified" if self.unverified else "ties-out"
 
+    def passes(self, *, strict: bool = False) -> bool:
+        """Whether the command exits 0. Under `strict`, nothing may be left unverified."""
+        return not self.findings and not any(strict or item.cut_short for item in self.unverified)
+
+    def accepting(self, ids: Container[str]) -> Report:
+        """This report, with the findings of these ids moved to `accepted`."""
+        accepted = tuple(finding for finding in self.findings if finding.id in ids)
+        findings = tuple(finding for finding in self.findings if finding.id not in ids)
+        return replace(self, findings=findings, accepted=self.accepted + accepted)
+
     def to_dict(self) -> dict[str, Any]:
         """The report as `--json` prints it."""
-        return {"schema": SCHEMA, "verdict": self.verdict, **asdict(self, dict_factory=_with_lists)}
+        data = asdict(self, dict_factory=_with_lists)
+        for key, findings in (("findings", self.findings), ("accepted", self.accepted)):
+            data[key] = [{"id": finding.id, **entry} for finding, entry in zip(findings, data[key], strict=True)]
+        return {"schema": SCHEMA, "verdict": self.verdict, **data}
 
 
 def _with_lists(pairs: list[tuple[str, Any]]) -> dict[str, Any]:

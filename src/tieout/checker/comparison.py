@@ -299,7 +299,8 @@ def _moved_out(diff: Diff, tables: Sequence[Part], account: Account) -> None:
             if len(missing) > 1 or (missing and len(words) > 8 and quantity(missing[0][1])):
                 leaf = missing[0][0]
                 flag = flag_lost([leaf])
-                flag.message = f"{clip(' '.join(word for _, word in missing), 80)} is in neither {leaf.part.name} nor {tables[0].name}"
+                absent = clip(" ".join(word for _, word in missing), 80)
+                flag.message = f"{absent} is in neither {leaf.part.name} nor {tables[0].name}"
                 flag.before, flag.after = (
                     leaf.locate(max(0, leaf.text.casefold().find(missing[0][1]))),
                     tables[0].leaves[-1].locate(len(tables[0].leaves[-1].text) - 1),

@@ -108,7 +108,7 @@ def _change(pair: Instance) -> Change:
     if old and new and not old.children and not new.children and old.text != new.text:
         summary = f"{subject(old)}{clip(old.text)} → {clip(new.text)}"
     else:
-        summary = (old or new).label() if old or new else ""  # type: ignore[union-attr]
+        summary = item.label() if (item := old or new) else ""
     return Change(summary, old.locate() if old else None, new.locate() if new else None)
 
 
@@ -153,9 +153,19 @@ def _position(flag: Flag) -> tuple[str, int]:
     return place.file, place.line or (item.first if item else 0)
 
 
-def report(account: Account, olds: Sequence[Part], names: tuple[Sequence[str], Sequence[str]], details: bool) -> Report:
+def faults(account: Account) -> list[Flag]:
+    """One flag for each fault, in the order of the edited files."""
     flags = _merged([*(flag for claim in account.claims for flag in claim.flags), *account.flags])
-    flags = sorted(_with_side_effects(flags, account.side_effects), key=_position)
+    return sorted(_with_side_effects(flags, account.side_effects), key=_position)
+
+
+def report(
+    account: Account,
+    flags: Sequence[Flag],
+    olds: Sequence[Part],
+    names: tuple[Sequence[str], Sequence[str]],
+    details: bool,
+) -> Report:
     claims = grouped(account.claims, lambda claim: (claim.kind, claim.summary))
     doubts = grouped((claim for claim in account.claims if claim.doubt), lambda claim: claim.doubt)
     unverified = [Unverified(doubt, _first_place(group[0])) for doubt, group in doubts.items()]

@@ -111,7 +111,7 @@ def _lookups(
     )
     votes = Counter[tuple[str, str, str]]()
     for row, value in list(zip(rows, values, strict=True))[:_SAMPLE]:
-        keys = grouped((name for name in names if row.get(name)), lambda name, row=row: atoms(row[name]))  # type: ignore[misc]
+        keys = grouped((name for name in names if row.get(name)), lambda name: atoms(row[name]))
         votes.update(
             {
                 (name, key, column): 1
@@ -123,8 +123,8 @@ def _lookups(
         )
     for (name, key, column), _ in votes.most_common(3):
         table = grouped(
-            (other for other in tables if key in other and column in other), lambda other, key=key: atoms(other[key])
-        )  # type: ignore[misc]
+            (other for other in tables if key in other and column in other), lambda other: atoms(other[key])
+        )
         if sum(len({other[column] for other in entries}) > 1 for entries in table.values()) * 4 > len(table):
             continue
         wrong = {}
@@ -252,8 +252,8 @@ def _functions(
         return
     usual = commonest(values)[1]
     for name in names:
-        groups = grouped(range(len(rows)), lambda at, name=name: rows[at].get(name, ""))  # type: ignore[misc]
-        wrong = {}
+        groups = grouped(range(len(rows)), lambda at: rows[at].get(name, ""))
+        wrong: dict[int, str] = {}
         for members in groups.values():
             value, count = commonest(values[at] for at in members)
             wrong |= {at: value if count > 1 else "" for at in members if values[at] != value}

@@ -194,7 +194,7 @@ def runs(items: Iterable[Item]) -> list[list[Item]]:
 
 def gap_of(item: Item) -> Item | None:
     """On the other side, the value next to which an unmatched item would stand."""
-    leaves = item.part.leaves
+    leaves: list[Item] = item.part.leaves
     for at in (
         *range(item.first - 1, max(-1, item.first - 400), -1),
         *range(item.first, min(len(leaves), item.first + 400)),

@@ -1,14 +1,12 @@
-"""Damage to a file as a whole: its encoding, byte-order mark, line ends and validity."""
+"""Damage to a file as a whole: its encoding, byte-order mark and line ends."""
 
 import re
-from collections import Counter
 from collections.abc import Sequence
 
 from tieout.checker.account import Account, Claim, Flag
-from tieout.checker.items import Part, plural
-from tieout.checker.tokens import clip
-from tieout.document import Document, Problem
-from tieout.report import Location, Unverified
+from tieout.checker.items import place_in, plural
+from tieout.document import Document
+from tieout.report import Location
 
 _ENDINGS = {"\n": "LF", "\r\n": "CRLF", "\r": "CR"}
 _TRAILING = "\x80-\xbf€‚ƒ„…†‡ˆ‰Š‹ŒŽ‘’“”•–—˜™š›œžŸ"
@@ -30,17 +28,14 @@ def unmangled(new: Document, olds: Sequence[Document], account: Account) -> str 
     if not any(_restored(match) in old.text for match in found[:50] for old in olds):
         return None
     first = found[0]
-    message = f"UTF-8 was read as Latin-1 and encoded again: {_restored(first)} → {first[0]}, in {plural(len(found), 'place')}"
-    account.flags.append(Flag("bytes", "damage", message, after=_at(new, first.start())))
+    example = f"{_restored(first)} → {first[0]}"
+    message = f"UTF-8 was read as Latin-1 and encoded again: {example}, in {plural(len(found), 'place')}"
+    account.flags.append(Flag("bytes", "damage", message, after=place_in(new, first.start())))
     return _MOJIBAKE.sub(lambda match: match[0] if known.get(match[0], True) else _restored(match), new.text)
 
 
-def _at(document: Document, offset: int) -> Location:
-    return Part(document, document.root._replace(children=())).locate(offset, offset, focus=offset)
-
-
 def _line(document: Document, number: int) -> Location:
-    return _at(document, sum(len(line) + 1 for line in document.text.split("\n", number)[: number - 1]))
+    return place_in(document, sum(len(line) + 1 for line in document.text.split("\n", number)[: number - 1]))
 
 
 def compare_bytes(old: Document | None, new: Document, olds: Sequence[Document], account: Account) -> None:
@@ -57,7 +52,7 @@ def compare_bytes(old: Document | None, new: Document, olds: Sequence[Document],
         account.flags.append(Flag("bytes", "damage", message, after=_line(new, line)))
     elif old and was[0] and endings and set(endings) != was[0] and len(endings) == 1:
         names = " and ".join(sorted(_ENDINGS[ending] for ending in was[0]))
-        found.append((f"line ends changed from {names} to {_ENDINGS[endings[0]]}", _at(new, 0)))
+        found.append((f"line ends changed from {names} to {_ENDINGS[endings[0]]}", place_in(new, 0)))
     if old and new.family != "prose" and "\t" in new.text:
         lines = set(new.text.split("\n"))
         spaced = {" ".join(line.split()): line for line in lines if "\t" not in line}
@@ -68,42 +63,20 @@ def compare_bytes(old: Document | None, new: Document, olds: Sequence[Document],
         ]
         if untabbed and f"\n{untabbed[0]}\n" not in old.text:
             found.append(
-                (f"tabs became spaces in {plural(len(untabbed), 'line')}", _at(new, new.text.find(untabbed[0])))
+                (f"tabs became spaces in {plural(len(untabbed), 'line')}", place_in(new, new.text.find(untabbed[0])))
             )
     odd = re.search(r"[^\x00-\x7f]", new.text)
     known = {document.encoding for document in ([old] if old else olds)}
     if new.encoding not in known and (old or new.encoding != "utf-8") and (odd or "utf-16" in f"{new.encoding}{known}"):
         if old is None or not old.text.isascii() or new.encoding != "utf-8":
             source = f" from {old.encoding}" if old else ""
-            found.append((f"encoding changed{source} to {new.encoding}", _at(new, odd.start() if odd else 0)))
+            found.append((f"encoding changed{source} to {new.encoding}", place_in(new, odd.start() if odd else 0)))
     elif old and old.bom != new.bom:
-        found.append((f"the byte-order mark was {'added' if new.bom else 'removed'}", _at(new, 0)))
+        found.append((f"the byte-order mark was {'added' if new.bom else 'removed'}", place_in(new, 0)))
     for message, place in found:
         if account.request.permits("bytes"):
             account.claims.append(Claim("encoded", f"{new.name}: {message}", [], tied=True, total=0))
         else:
-            account.flags.append(Flag("bytes", "damage", message, before=_at(old, 0) if old else None, after=place))
-
-
-def new_problems(new: Document, olds: Sequence[Document], account: Account) -> list[Flag]:
-    """What is invalid now and was not before."""
-    if new.unreadable:
-        if any(old.unreadable and old.expected == new.expected for old in olds):
-            message = f"{new.name} was not valid {new.expected} before the edit either, and was compared as plain text"
-            account.unverified.append(Unverified(message, _place(new, new.unreadable)))
-            return []
-        message = f"no longer valid {new.expected}: {clip(new.unreadable.message, 160)}"
-        return [Flag("broken", "damage", message, after=_place(new, new.unreadable))]
-    relatives = [old for old in olds if old.format == new.format]
-    known = Counter(problem.message for old in relatives for problem in old.problems)
-    fresh = [problem for problem in new.problems if not known[problem.message]]
-    # An edit may respell an old problem, by renaming what it names or changing its figures.
-    surplus = len(new.problems) - sum(known.values())
-    if not fresh or surplus <= 0:
-        return []
-    more = f" (and {len(fresh) - 1} more)" if len(fresh) > 1 else ""
-    return [Flag("broken", "damage", clip(fresh[0].message, 200) + more, after=_place(new, fresh[0]))]
-
-
-def _place(document: Document, problem: Problem) -> Location:
-    return _at(document, min(problem.offset, max(0, len(document.text) - 1)))
+            account.flags.append(
+                Flag("bytes", "damage", message, before=place_in(old, 0) if old else None, after=place)
+            )

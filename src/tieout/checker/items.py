@@ -22,7 +22,7 @@ class Part:
         self.sheet = sheet
         self.name = f"{document.name} ({sheet})" if sheet else document.name
         self.leaves: list[Item] = []
-        self.root = Item(node, self, None, 0)
+        self.root: Item = Item(node, self, None, 0)
 
     @cached_property
     def _line_starts(self) -> list[int]:
@@ -224,6 +224,11 @@ class Item:
         low, high = max(node.start, spot - MAX_QUOTE // 3), min(node.end, spot + MAX_QUOTE // 2)
         wide, narrow = part.locate(low, high, address, spot), part.locate(spot, spot, address)
         return Location(wide.file, narrow.line, narrow.line, wide.address, wide.text)
+
+
+def place_in(document: Document, offset: int) -> Location:
+    """The line at an offset into a document's text."""
+    return Part(document, document.root._replace(children=())).locate(offset, offset, focus=offset)
 
 
 def link(old: Item, new: Item) -> None:

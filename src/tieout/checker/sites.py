@@ -195,7 +195,7 @@ def protected(leaf: Item, done: Sequence[Site], request: Request, strictly: bool
 
 
 def has_own_label(site: Site, done: Sequence[Site], request: Request) -> bool:
-    """Whether a figure is set under a name that neither the request nor the changed places have: it is another quantity."""
+    """Whether a figure is another quantity: set under a name that neither the request nor the changed places have."""
 
     def label(at: Site) -> set[str]:
         setting = re.search(r"([\w.-]+)[\"']?\s*(?:=|: )\s*[\"']?$", at.leaf.text[: offset_of(at.leaf.text, at.at)])

@@ -18,7 +18,8 @@ _MONTH = (
 _CLOCK = r"\d{1,3}:\d\d(?::\d\d(?:[.,]\d{1,6})?|\.\d{3})?(?: ?(?i:[ap]m\b|[ap]\.m\.))?|\d{1,2} ?(?i:[ap]m\b)"
 _DATE = (
     r"\d{4}(?:-\d\d?-|/\d\d?/|\.\d\d\.)\d\d?|\d\d?(?:-\d\d?-|/\d\d?/|\.\d\d?\.)\d{4}|\d\d?/\d\d?/\d\d"
-    rf"|\d{{4}}年\d\d?月\d\d?日|\d\d?(?:st|nd|rd|th)?[ -]{_MONTH}[ -]\d{{4}}|{_MONTH}\.? \d\d?(?:st|nd|rd|th)?,? \d{{4}}"
+    rf"|\d{{4}}年\d\d?月\d\d?日|\d\d?(?:st|nd|rd|th)?[ -]{_MONTH}[ -]\d{{4}}"
+    rf"|{_MONTH}\.? \d\d?(?:st|nd|rd|th)?,? \d{{4}}"
 )
 _NUMBER = (
     r"(?<!\d,)\d{1,3}(?:,\d{3})+(?:\.\d+)?(?!\d|,\d)|\d{1,3}(?:\.\d{3})+,\d+|(?<![\d,])\d+,\d\d?(?=\s?[€%]|$| EUR)"
@@ -27,7 +28,8 @@ _NUMBER = (
 # No-break spaces are tokens, so that losing one is seen.
 _TOKEN = re.compile(
     rf"\d{{8}}T\d{{6}}|(?:{_DATE})(?:[T ](?=\d\d:)(?:{_CLOCK}))?(?!\d)|(?:{_CLOCK})(?![\d:])|\d+(?:\.\d+){{2,}}"
-    rf"|(?:(?<![\w)\]%.-])[-−](?=\.?\d))?(?:{_NUMBER})|[{CJK}]|[^\W\d{CJK}][^\W{CJK}]*(?:['’][a-z]{{1,2}}\b)?|[^ \t\n\r]"
+    rf"|(?:(?<![\w)\]%.-])[-−](?=\.?\d))?(?:{_NUMBER})"
+    rf"|[{CJK}]|[^\W\d{CJK}][^\W{CJK}]*(?:['’][a-z]{{1,2}}\b)?|[^ \t\n\r]"
 )
 _IS_NUMBER = re.compile(r"[-−]?(?:\d[\d.,]*|\.\d+)(?:[eE][-+]?\d{1,3})?")
 _PART = re.compile(rf"[{CJK}]+|\d+(?:\.\d+)*|[A-Z]+(?![^\W\dA-Z_{CJK}])|[^\W\d_{CJK}][^\W\dA-Z_{CJK}]*")

@@ -116,7 +116,7 @@ def _figures(tracer: Tracer, kept: set[Part]) -> None:
 
 
 def _words(tracer: Tracer) -> None:
-    """Where lines of text come through word for word, but for the format's own words, one that does not lost something."""
+    """Where lines come through word for word, but for the format's own words, one that does not lost something."""
     uses: dict[str, list[bool]] = {}
     lines = []
     for row in (row for row in tracer.sources if row.links and not tracer.claim.flags):
@@ -156,7 +156,7 @@ def _rows(unused: Sequence[Row], used: Sequence[Row], tracer: Tracer, kept: bool
         if not tracer.holds_rows(row) or not any(tracer.holds_rows(other) and not other.links for other in used)
     ]
     if kept and not any(row.item.children for row in used):
-        # What is drawn from running text is a selection. Only a mark that the chosen passages share shows one to be missing.
+        # What is drawn from running text is a selection. Only a mark that the chosen share shows one to be missing.
         lines = [row.item for row in unused]
         condition = learn([row.item for row in used], lines, request)
         missed = condition.wrongly_left if condition and condition.asked else []

@@ -46,11 +46,8 @@ def words_of(text: str) -> tuple[str, ...]:
         if value and value.unit == "date":
             found.append(day_of(value.value).isoformat())
             if value.value % DAY:
-                found.append(
-                    atom(
-                        f"{int(value.value % DAY // 3600)}:{int(value.value % 3600 // 60):02}:{int(value.value % 60):02}"
-                    )
-                )
+                minutes, second = divmod(int(value.value % DAY), 60)
+                found.append(atom(f"{minutes // 60}:{minutes % 60:02}:{second:02}"))
         else:
             found.append(atom(token))
     return tuple(found)

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from tieout.checker.account import Account, Claim, Flag, names_of
@@ -16,8 +17,10 @@ from tieout.document import Role
 
 # Markup that only one format has: tags, commands, labels, link brackets, list numbers and fence languages.
 _MARKUP = re.compile(
-    r"\\(?:label|begin|end|usepackage|documentclass)(?:\[[^\]]*\])?\{[^}]*\}(?:\{[lcr|p ]*\})?|\\[a-zA-Z]+|\[\^[^\]]*\]|&\w+;"
-    r"|</?[a-zA-Z]\w*|\b(?:class|id|style|rel|target)=\"[^\"]*\"|\b(?:href|src|alt)=|^\W*\d+[.)] |^\.\. [\w-]+::.*|:\w+:(?=`)"
+    r"\\(?:label|begin|end|usepackage|documentclass)(?:\[[^\]]*\])?\{[^}]*\}(?:\{[lcr|p ]*\})?"
+    r"|\\[a-zA-Z]+|\[\^[^\]]*\]|&\w+;"
+    r"|</?[a-zA-Z]\w*|\b(?:class|id|style|rel|target)=\"[^\"]*\"|\b(?:href|src|alt)="
+    r"|^\W*\d+[.)] |^\.\. [\w-]+::.*|:\w+:(?=`)"
 )
 _OPERATOR = re.compile(r"[-+*/%<>=!&|^≤≥]+")
 _RUN = 4  # so many words in a row are the same text, moved
@@ -220,7 +223,7 @@ class Streams:
     def _operators(self, pairs: Sequence[tuple[int, int]]) -> list[Flag]:
         """Signs between the same two words that differ just once."""
         found = []
-        for (i, j), (k, m) in zip(pairs, pairs[1:], strict=False):
+        for (i, j), (k, m) in pairwise(pairs):
             a, b, c, d = self.old[i], self.old[k], self.new[j], self.new[m]
             if (k, m) == (i + 1, j + 1) and a.leaf is b.leaf and c.leaf is d.leaf:
                 was, now = a.leaf.text[a.end : b.start].strip(), c.leaf.text[c.end : d.start].strip()

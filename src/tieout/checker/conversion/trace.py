@@ -49,12 +49,12 @@ class Tracer:
         for slot, cells in grouped(
             (cell for row in self.targets for cell in row.own if cell.words), lambda cell: cell.slot
         ).items():
-            counts = Counter(word for cell in cells for word in set(cell.words))
-            fixed = {word for word, count in counts.items() if count >= max(3, len(cells) / 3)}
+            uses = Counter(word for cell in cells for word in set(cell.words))
+            fixed = {word for word, count in uses.items() if count >= max(3, len(cells) / 3)}
             self._templates[slot] = {
                 word
                 for word in fixed
-                if word not in self.known or (counts[word] > 0.9 * len(cells) and len(counts) > len(fixed))
+                if word not in self.known or (uses[word] > 0.9 * len(cells) and len(uses) > len(fixed))
             }
         self.claim = Claim("converted", "", [], tied=True)
         self.flagged: set[Cell | Row] = set()

@@ -65,10 +65,10 @@ def flips(was: str, now: str) -> Iterator[str]:
         return
     negative = lexicon.phrases("meaning", "negation", "like_negation", "excluding")
     fresh = _joined([word for word in new if word not in old])
-    if lexicon.phrases("meaning", "excluding").find(_joined([word for word in old if word not in new])):
-        if not _negations(new) and not negative.find(fresh) and len(set(terms(was)) & set(terms(now))) > 1:
-            yield f"“{clip(was, 100)}” no longer excludes anything"
-            return
+    excluded = lexicon.phrases("meaning", "excluding").find(_joined([word for word in old if word not in new]))
+    if excluded and not _negations(new) and not negative.find(fresh) and len(set(terms(was)) & set(terms(now))) > 1:
+        yield f"“{clip(was, 100)}” no longer excludes anything"
+        return
     modals = lexicon.phrases("meaning", *_MODALS)
     for i1, i2, j1, j2 in hunks(old, new):
         gone, came = old[i1:i2], new[j1:j2]
@@ -82,10 +82,10 @@ def flips(was: str, now: str) -> Iterator[str]:
             gone_point, came_point = opposed
             points = [lexicon.scales().find(_joined(side)) for side in (old, new)]
             single = len(gone) + len(came) <= 2 + 2 * wide
-            if not gone_point or single or (gone_point not in points[1] and came_point not in points[0]):
-                if len(_negations(old)) == len(_negations(new)):
-                    yield f"“{_joined(gone)}” became “{_joined(came)}” in “{clip(now, 160)}”"
-                    return
+            replaced = not gone_point or single or (gone_point not in points[1] and came_point not in points[0])
+            if replaced and len(_negations(old)) == len(_negations(new)):
+                yield f"“{_joined(gone)}” became “{_joined(came)}” in “{clip(now, 160)}”"
+                return
         before, after = modals.find(_joined(gone)), modals.find(_joined(came))
         negated = _negations(old[i1 : i2 + 1]) or _negations(new[j1 : j2 + 1]) or "only" in (*old, *new)
         if before and after and before.isdisjoint(after) and not negated and max(len(gone), len(came)) <= 6:
@@ -138,11 +138,10 @@ def _lone_clause(first: list[str], second: list[str]) -> str:
             and likeness(clause, other) >= 0.5
             and not rivals
             and not lexicon.phrases("meaning", "like_negation").find(fresh)
+            and not _opposed(list(clause), list(other))
+            and not lexicon.phrases("meaning", "upper_bound", "lower_bound").find(clause)
         ):
-            if not _opposed(list(clause), list(other)) and not lexicon.phrases(
-                "meaning", "upper_bound", "lower_bound"
-            ).find(clause):
-                return clause
+            return clause
     return ""
 
 

@@ -250,13 +250,11 @@ def _replaced_name(bead: Bead, licence: Licence) -> Iterator[Flag]:
                 and was.key in licence.new_keys
                 and now.key in licence.old_keys
                 and not licence.request.mentions(now.text)
+                and old[i2 : i2 + 1] == new[j2 : j2 + 1]
+                and old[i1 - 2 : i1] == new[j1 - 2 : j1]
+                and old.count(old[i1]) > new.count(old[i1])
             ):
-                if (
-                    old[i2 : i2 + 1] == new[j2 : j2 + 1]
-                    and old[i1 - 2 : i1] == new[j1 - 2 : j1]
-                    and Counter(old)[old[i1]] > Counter(new)[old[i1]]
-                ):
-                    yield _flag("changed", f"name {was.text} → {now.text} in “{clip(text_of(bead[1]), 120)}”", bead)
+                yield _flag("changed", f"name {was.text} → {now.text} in “{clip(text_of(bead[1]), 120)}”", bead)
 
 
 def _exchanged(passage: Bead) -> Iterator[Flag]:

@@ -390,12 +390,8 @@ def mapped_figures(diff: Diff, account: Account) -> None:
         flags = [flag_edit(edit, expected=table[edit.was] if table[edit.was] != edit.now else None) for edit in wrong]
         if len(table) < len(edits):
             shapes = {shape(was) for was in table} - {shape(now) for now in table.values()}
-            left = untouched(
-                diff, lambda token, table=table, shapes=shapes: token in table or shape(token) in shapes, [""]
-            )  # type: ignore[misc]
-            flags += reach([*map(site_of, right)], left, account.request).flags(
-                lambda site, table=table: table.get(site.token)
-            )  # type: ignore[misc]
+            left = untouched(diff, lambda token: token in table or shape(token) in shapes, [""])
+            flags += reach([*map(site_of, right)], left, account.request).flags(lambda site: table.get(site.token))
         tied = any(account.request.mentions(f"{edit.old.text}") > 0.2 for edit in edits[:20])
         claim = Claim("mapped", f"figures, as in {right[0].was} → {right[0].now}", pairs_of(right), flags, tied)
         claim.doubt = "whether the new figures are right; no arithmetic gives them"

@@ -34,7 +34,7 @@ def shared_frames(diff: Diff, account: Account) -> None:
         dealt = {kind for kind, group in spread.items() if len(group) > 3 and len({item.part for item in group}) > 1}
 
         def is_frame(item: Item) -> bool:
-            everywhere = len(homes[item.digest]) >= max(3, len(own) - 1)  # noqa: B023
+            everywhere = len(homes[item.digest]) >= max(3, len(own) - 1)
             return (
                 item.kind == "header"
                 or everywhere

@@ -1,6 +1,7 @@
 """Records that changed order, or moved from one record or section to another."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
@@ -203,18 +204,8 @@ def _best_key(
             # Each step between distinct values is evidence; a field with one value is in order trivially.
             for descending in (False, True):
                 strays = [group[at] for group in groups for at in _strays([keys[at] for at in group], descending)]
-                usual = sum(
-                    max(
-                        map(
-                            len,
-                            grouped(
-                                (at for at in group if keys[at] is not None), lambda at, keys=keys: str(keys[at])
-                            ).values(),
-                        ),
-                        default=0,
-                    )  # type: ignore[misc]
-                    for group in groups
-                )
+                spreads = (Counter(str(keys[at]) for at in group if keys[at] is not None) for group in groups)
+                usual = sum(max(spread.values(), default=0) for spread in spreads)
                 present = sum(keys[at] is not None for group in groups for at in group)
                 evidence = present - usual - len(strays)
                 named = request.names(name)

@@ -139,7 +139,7 @@ def _occurrences(was: str, edits: Sequence[Edit], diff: Diff) -> list[Site]:
         if site.token not in starts
         or any(tokens(site.leaf.text)[site.at : site.at + len(form)] == form for form in forms)
     ]
-    # Where every change had the same neighbour, as 甲 in 甲方 or "v1" in "api/v1", the neighbour is part of what was replaced.
+    # A neighbour that every change had, as 甲 in 甲方 or "v1" in "api/v1", is part of what was replaced.
     for step in (-1, 1):
         beside = {_neighbour(site_of(edit), step if step < 0 else len(edit.gone)) for edit in edits if not edit.in_name}
         if len(beside) == 1 and (has_cjk(was) or len(was) < 3 or len(edits) > 2) and is_word(min(beside) or " "):

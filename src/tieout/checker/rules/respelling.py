@@ -100,9 +100,7 @@ def _quantities(diff: Diff, account: Account) -> None:
             wrong = wrong if few(len(wrong), len(edits_alike)) else []
             flags = [flag_edit(edit, expected=_same_as(edit, readings[edit][0][a])) for edit in wrong]
             if unit != "number":
-                left = untouched(
-                    diff, lambda token, shapes=old_shapes: shape(token) in shapes and quantity(token), fields
-                )  # type: ignore[misc]
+                left = untouched(diff, lambda token: shape(token) in old_shapes and quantity(token), fields)
                 flags += reach([*map(site_of, edits_alike)], left, account.request).flags()
             name, first = fields_of((edit.old for edit in edits_alike), f"{unit}s"), edits_alike[0]
             summary = f"{name}, {'without leading zeros' if lossy else 'as'}: {first.was} → {first.now}".replace(

@@ -139,7 +139,7 @@ def _evident(texts: Sequence[Item], edited: dict[Item, list[Edit]], request: Req
 
 
 def _in_scope(texts: list[Item], loose: list[list[Item]], request: Request) -> tuple[list[Item], list[list[Item]]]:
-    """Leave out what the rewording was not for: a comment among paragraphs, or a stray passage outside the section named."""
+    """Leave out what the rewording was not for: a comment among paragraphs, or a passage outside the named section."""
     roles = {leaf.role for leaf in texts}
     if roles == {Role.COMMENT}:
         loose = [[item for item in side if item.role is Role.COMMENT] for side in loose]

@@ -122,8 +122,8 @@ def sorter(records: Sequence[Item], homes: Sequence[str], request: Request) -> S
     named = frozenset(set().union(*words) - set.intersection(*words))
     columns: dict[str, dict[int, str]] = {}
     for at, record in enumerate(records):
-        for name, value in _keys(record, named):
-            columns.setdefault(name, {})[at] = value
+        for name, key in _keys(record, named):
+            columns.setdefault(name, {})[at] = key
     # Bits, as for conditions: to state each value's home and list the strays, against listing every record's home.
     plain = -sum(len(group) * math.log2(len(group) / size) for group in grouped(homes, str).values())
     best: Sorter | None = None

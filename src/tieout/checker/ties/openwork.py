@@ -126,9 +126,7 @@ class _Work:
         ):
             return True
         inside = any(edit.was in string for string in _STRINGS.findall(edit.old.text))
-        values = [
-            word for word in (terms(edit.was) if inside or edit.old.role is not Role.CODE else _literals(edit.was))
-        ]
+        values = list(terms(edit.was) if inside or edit.old.role is not Role.CODE else _literals(edit.was))
         if not came and not all(
             word in self.came or self.request.mentions(word) for word in terms(edit.was) if len(word) > 1
         ):
@@ -189,13 +187,13 @@ class _Work:
             ):
                 continue  # the head of a block whose content lives on without it
             if leaf.role is Role.CODE:
-                if not all(
+                carried = all(
                     word in self.came
                     or (word in self.new and (len(word) < 2 or (self.gone[word] > 1 and not quantity(word))))
                     for word in _literals(leaf.text)
-                ):
-                    if not self._survives(leaf):
-                        return False
+                )
+                if not carried and not self._survives(leaf):
+                    return False
                 # A word that many removed lines had is the old form's syntax. The rare ones are what this line said.
                 rare = [word for word in words if self.gone[word] <= 2 and word not in self.request.whole.terms]
                 missing = [word for word in rare if word not in self.came]
@@ -212,7 +210,7 @@ class _Work:
         return bool(twins) and sum(not other.mate and other.content for other in beside) > 1
 
     def strays(self, leaves: Sequence[Item]) -> list[Flag]:
-        """New lines that gather one old record's figures, but for one from elsewhere, and lines with figures from nowhere."""
+        """New lines with figures from nowhere, or with one old record's figures but for one from elsewhere."""
         origins: dict[str, set[Item]] = {}
         for leaf in (*leaves_of(self.diff.all_lost), *(edit.old for edit in self.diff.all_edits)):
             for word in _literals(leaf.text):

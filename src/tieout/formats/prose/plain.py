@@ -72,8 +72,9 @@ def _between_rules(block: Sequence[Line]) -> Iterator[Node]:
     if sum(bool(_RULE.fullmatch(line.text)) for line in block) < 2:
         yield _block(block)
         return
-    for ruled, lines in groupby(block, key=lambda line: bool(_RULE.fullmatch(line.text))):
-        yield from (line.leaf("rule", Role.SYNTAX) for line in lines) if ruled else [_block(list(lines))]
+    for ruled, group in groupby(block, key=lambda line: bool(_RULE.fullmatch(line.text))):
+        lines = list(group)
+        yield from (line.leaf("rule", Role.SYNTAX) for line in lines) if ruled else [_block(lines)]
 
 
 def read(text: str) -> Node:

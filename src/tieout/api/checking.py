@@ -1,4 +1,4 @@
-"""The library's functions, one for each command."""
+"""`tieout.check()`."""
 
 from __future__ import annotations
 

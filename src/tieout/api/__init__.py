@@ -1,0 +1,1 @@
+"""The library's functions, one for each command. `tieout` exports them."""

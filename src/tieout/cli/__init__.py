@@ -1,0 +1,57 @@
+"""The command line: arguments in, text and an exit status out."""
+
+from __future__ import annotations
+
+import argparse
+import os
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+from tieout import __version__
+from tieout.cli.streams import INTERRUPTED, fail
+from tieout.errors import TieoutError
+
+# Each is the module of that name here, with `run(argv) -> int`. Only the one that runs is imported.
+_COMMANDS = {
+    "check": "account for every change between two versions",
+    "repair": "undo the damage, and keep the edit",
+    "review": "accept or mend each finding in a browser",
+    "accept": "remember that a finding is fine",
+    "snapshot": "record the files as they are now",
+    "log": "list the recorded steps, and the drift over them",
+    "undo": "take back a recorded step",
+    "prune": "drop old steps from the history",
+    "formats": "list the formats that tieout reads",
+}
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    words = list(sys.argv[1:] if argv is None else argv)
+    try:
+        if not words or words[0] not in _COMMANDS:
+            _parser().parse_args(words)  # prints the help, the version or the mistake, and exits
+        status: int = import_module(f"{__name__}.{words[0]}").run(words[1:])
+    except TieoutError as error:
+        return fail(str(error))
+    except KeyboardInterrupt:
+        return INTERRUPTED
+    except Exception as error:
+        # Python's own status for a crash is 1, which a caller would take for findings.
+        if os.environ.get("TIEOUT_DEBUG"):
+            sys.excepthook(type(error), error, error.__traceback__)
+        return fail(f"internal error: {type(error).__name__}: {error} (set TIEOUT_DEBUG=1 for a traceback)")
+    return status
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="tieout",
+        description="Account for every record and value after a language model edits a document.",
+        allow_abbrev=False,
+    )
+    parser.add_argument("--version", action="version", version=f"tieout {__version__}")
+    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+    for name, summary in _COMMANDS.items():
+        commands.add_parser(name, help=summary)
+    return parser

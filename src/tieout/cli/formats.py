@@ -1,0 +1,33 @@
+"""`tieout formats`."""
+
+import argparse
+import sys
+from collections.abc import Sequence
+
+from tieout.cli.streams import TIES_OUT, screen_of, write
+from tieout.formats import known
+from tieout.render import to_json
+from tieout.render.screen import BOLD, Cell
+
+
+def run(argv: Sequence[str]) -> int:
+    parser = argparse.ArgumentParser("tieout formats", description="List the formats that tieout reads.")
+    parser.add_argument("--json", action="store_true", help="print the list as JSON")
+    write(sys.stdout, _listing(parser.parse_args(argv).json))
+    return TIES_OUT
+
+
+def _listing(as_json: bool) -> str:
+    formats = sorted(known(), key=lambda entry: (entry.family, entry.name.lower()))
+    screen = screen_of(sys.stdout)
+    if as_json:
+        fields = ("name", "family", "record", "key", "suffixes", "filenames")
+        listed = [{field: getattr(entry, field) for field in fields} for entry in formats]
+        return to_json(listed, screen.encoding)
+    rows = [[Cell(title, BOLD) for title in ("format", "family", "record", "files")]]
+    for entry in formats:
+        files = " ".join((*entry.suffixes, *entry.filenames)) or "(known by content)"
+        rows.append([Cell(text) for text in (entry.name, entry.family, entry.record, files)])
+    lines = [line for row in screen.table(rows) for line in row]
+    lines += ["", "Any other text is read generically. Any other binary is compared by hash.", ""]
+    return "\n".join(lines)

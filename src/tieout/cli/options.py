@@ -1,0 +1,40 @@
+"""The options that state a contract, which several commands share."""
+
+from __future__ import annotations
+
+import argparse
+import sys
+
+from tieout import settings
+from tieout.api.checking import contract_of
+from tieout.cli.streams import screen_of
+from tieout.contract import Contract
+from tieout.render.screen import Cell
+
+
+class ContractParser(argparse.ArgumentParser):
+    """A command's parser with --asked, --allow, --keep and --exact."""
+
+    def __init__(self, command: str, usage: str, description: str) -> None:
+        layout = argparse.RawDescriptionHelpFormatter
+        super().__init__(f"tieout {command}", usage, description, formatter_class=layout, allow_abbrev=False)
+        entry = "ENTRY is a kind of change, a field, a file pattern, an address, or text\nin the document."
+        add = self.add_argument_group("what may change", entry).add_argument
+        add("--asked", action="append", default=[], metavar="TEXT", help="the request, in your words")
+        add("--allow", action="append", default=[], metavar="ENTRY", help="may change; repeatable")
+        add("--keep", action="append", default=[], metavar="ENTRY", help="must not change; repeatable")
+        add("--exact", action=argparse.BooleanOptionalAction, help="only what --allow names may change")
+
+    def format_help(self) -> str:
+        from tieout.checker import KINDS  # late: only the help needs the list
+
+        rows = [(Cell(f"  {kind}"), Cell(meaning)) for kind, meaning in KINDS.items()]
+        kinds = "\n".join(line for row in screen_of(sys.stdout).table(rows) for line in row)
+        return f"{super().format_help()}\nkinds of change:\n{kinds}\n"
+
+
+def contract_from(arguments: argparse.Namespace) -> tuple[Contract, bool]:
+    """The contract that flags and settings give, and whether anything unverified fails the run."""
+    strict = getattr(arguments, "strict", None)
+    chosen = settings.load().under_flags(arguments.allow, arguments.keep, arguments.exact, strict)
+    return contract_of("\n".join(arguments.asked), chosen.allow, chosen.keep, chosen.exact), chosen.strict
