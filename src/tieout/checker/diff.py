@@ -194,11 +194,6 @@ def runs(items: Iterable[Item]) -> list[list[Item]]:
 
 def gap_of(item: Item) -> Item | None:
     """On the other side, the value next to which an unmatched item would stand."""
-    leaves: list[Item] = item.part.leaves
-    for at in (
-        *range(item.first - 1, max(-1, item.first - 400), -1),
-        *range(item.first, min(len(leaves), item.first + 400)),
-    ):
-        if leaves[at].mate:
-            return leaves[at].mate
-    return None
+    leaves = item.part.leaves
+    around = [*reversed(leaves[max(0, item.first - 399) : item.first]), *leaves[item.first : item.first + 400]]
+    return next((leaf.mate for leaf in around if leaf.mate), None)
