@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from tieout.checker import inkind
 from tieout.checker.account import Account, Claim, Flag, flag_lost
 from tieout.checker.align import align
-from tieout.checker.conversion.convert import follow, follow_settings, summary_of
+from tieout.checker.conversion.convert import follow, follow_overlay, follow_settings, summary_of
 from tieout.checker.derivation import Facts
 from tieout.checker.diff import Diff
 from tieout.checker.facts import facts
@@ -27,6 +27,8 @@ def account_for(olds: Sequence[Part], news: Sequence[Part], unchanged: Sequence[
     pairs = _pairs(olds, news)
     if _formats(olds).isdisjoint(_formats(news)) and (settings := follow_settings(olds, news, request)):
         return settings[0]
+    if layered := follow_overlay(olds, news, unchanged, request):
+        return layered
     align_with_renames(pairs, olds, news)
     foreign = [part for part in news if not part.root.mate and part.leaves and _matched(part) < 0.5]
     vanished = [part for part in olds if not part.root.mate and _matched(part) < 0.5 and part.leaves]

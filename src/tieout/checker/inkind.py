@@ -8,6 +8,7 @@ from tieout.checker.diff import Diff
 from tieout.checker.rules import (
     arithmetic,
     fields,
+    filing,
     filtering,
     formatting,
     leaks,
@@ -51,6 +52,7 @@ def account_for(diff: Diff, account: Account, tables: Sequence[Facts]) -> None:
     filtering.find(diff, account)
     splitting.find(diff, account)
     ordering.find(diff, account)
+    filing.find(account)
     if not any(part.document.family == "code" for part in diff.news):
         account.open_work = account.open_work and openwork.is_open(diff, account.request)
     explain(diff, account)

@@ -6,6 +6,7 @@ from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from tieout.checker import lexicon
 from tieout.checker.account import Flag, flag_value, subject
 from tieout.checker.conditions import learn
 from tieout.checker.diff import Diff, Edit, excerpt, offset_of
@@ -109,11 +110,40 @@ def reach(done: Sequence[Site], undone: Sequence[Site], request: Request) -> Rea
     alone = [site for site in done if (unit := _unit(site)) and units[0][unit] == 1 and units[1][unit]]
     if len(alone) == 1 and len(done) > 5 and not found.skipped:
         found.overreached += alone
+    odd = [site for site in done[:60] if _like_the_untouched(site, [o for o in done[:60] if o != site], undone)]
+    if len(odd) == 1 and len(done) > 5:
+        found.overreached += odd
     forbidden = [site for site in done[:300] if protected(site.leaf, done, request, strictly=True)]
     if len(forbidden) == 1 and len(done) > 3:
         found.overreached += forbidden
-    found.skipped = [site for site in dict.fromkeys(found.skipped) if not protected(site.leaf, done, request)]
+    found.skipped = [
+        site
+        for site in dict.fromkeys(found.skipped)
+        if not protected(site.leaf, done, request) and not _like_the_untouched(site, done, undone)
+    ]
     return found
+
+
+def _like_the_untouched(site: Site, done: Sequence[Site], undone: Sequence[Site]) -> bool:
+    """Whether a figure in prose is worded as others that were left are, and as none that changed is."""
+    if site.leaf.role is not Role.PROSE or not _unit(site) or _unit(site) in map(_unit, done):
+        return False
+
+    def marks(other: Site) -> set[object]:
+        scale = {point.partition(":")[0] for point in lexicon.scales("measures").find(_unit(other))}
+        return {*scale, *(trait for trait in _traits(other)[:1] if str(trait[-1]).isalpha())}
+
+    own = marks(site).difference(*map(marks, done[:300]))
+    return sum(not own.isdisjoint(marks(other)) for other in undone[:300] if other != site) >= 2
+
+
+def is_quoted(site: Site) -> bool:
+    """Whether a word of code stands among others in a string."""
+    if site.leaf.role is not Role.CODE or quantity(site.token):
+        return False
+    offset = offset_of(site.leaf.text, site.at)
+    strings = re.finditer(r"\"[^\"]*\"|'[^']*'", site.leaf.text)
+    return any(s.start() < offset < s.end() and " " in s[0] and "{" not in s[0] for s in strings)
 
 
 def _unit(site: Site) -> str:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from tieout.checker.account import Account, names_of
-from tieout.checker.conversion import coverage, paths
+from tieout.checker.conversion import coverage, overlay, paths
 from tieout.checker.conversion.stream import Streams, likeness, words_in
 from tieout.checker.conversion.trace import Tracer
 from tieout.checker.items import Item, Part
@@ -34,6 +34,24 @@ def follow_settings(
     claim.summary = summary_of(sources, targets)
     account.claims.append(claim)
     return account, {old for old, _ in claim.instances if old}
+
+
+def follow_overlay(
+    olds: Sequence[Part], news: Sequence[Part], unchanged: Sequence[Part], request: Request
+) -> Account | None:
+    """The account of one settings file as made by laying several over each other, if it was."""
+    sources = [*olds, *(part for part in unchanged if request.names(part.name.rpartition(".")[0]))]
+    if len(news) != 1 or len(sources) < 2 or any(part.document.family != "tree" for part in (*sources, *news)):
+        return None
+    copy = not olds and any(part.root.size == news[0].root.size for part in sources)
+    claim = (
+        None if copy or (len(olds) == 1 and olds[0].name == news[0].name) else overlay.follow(sources, news[0], request)
+    )
+    if not claim:
+        return None
+    account = Account(request)
+    account.claims.append(claim)
+    return account
 
 
 def follow(

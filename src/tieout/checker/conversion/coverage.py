@@ -12,6 +12,7 @@ from tieout.checker.items import Item, Part, plural
 from tieout.checker.rules.filtering import filter_claim
 from tieout.checker.rules.leaks import is_placeholder
 from tieout.checker.sequence import few, grouped, rising
+from tieout.checker.terms import terms
 from tieout.checker.tokens import atom, clip, has_cjk, quantity, tokens
 from tieout.document import Role
 
@@ -57,6 +58,7 @@ def check(tracer: Tracer, kept: set[Part]) -> None:
         )
     _figures(tracer, kept)
     _words(tracer)
+    _partial_values(tracer)
     _order(tracer)
 
 
@@ -138,6 +140,27 @@ def _words(tracer: Tracer) -> None:
         tracer.claim.flags.append(flag_value("lost", message, cell.leaf, row.links[0].item))
 
 
+def _partial_values(tracer: Tracer) -> None:
+    """Where a field's values were taken apart and come through whole, one that does not lost a piece."""
+    entries = []
+    for row in (row for row in tracer.sources if row.links and not tracer.claim.flags):
+        made = {word for link in row.links for cell in link.cells for word in cell.words}
+        entries += [(row, cell, made) for cell in row.own if cell.leaf.field and cell.carried and len(cell.words) > 1]
+    for group in grouped(entries, lambda entry: entry[1].slot).values():
+        carried = {word for _, cell, made in group for word in cell.words if word in made}
+        joints = Counter(word for _, cell, _ in group for word in set(cell.words) - carried)
+        short = [
+            (row, cell, words)
+            for row, cell, made in group
+            if (words := [word for word in cell.words if word not in made and joints[word] < 2 and terms(word)])
+        ]
+        if len(short) == 1 and len(group) > 3:
+            row, cell, words = short[0]
+            piece = " ".join(token for token in tokens(cell.text) if atom(token) in words)
+            message = f"{row.item.label(40)}  “{piece}” in {cell.slot} was not carried over"
+            tracer.claim.flags.append(flag_value("lost", message, cell.leaf, row.links[0].item))
+
+
 def _rows(unused: Sequence[Row], used: Sequence[Row], tracer: Tracer, kept: bool, present: set[str]) -> None:
     request = tracer.request
     slots = {cell.slot for row in used for cell in row.own if cell.carried}
@@ -160,6 +183,8 @@ def _rows(unused: Sequence[Row], used: Sequence[Row], tracer: Tracer, kept: bool
         lines = [row.item for row in unused]
         condition = learn([row.item for row in used], lines, request)
         missed = condition.wrongly_left if condition and condition.asked else []
+        if len(slots) == 1 and request.names(min(slots)) and used[0].kind not in slots and few(len(lines), len(used)):
+            missed = lines  # the mark is a label, and the other lines that have it were taken
         tracer.claim.flags += [flag_lost([item], note=" was not carried over") for item in missed]
         return
     if kept:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from tieout.checker.account import Claim, flag_added, flag_lost, flag_value
+from tieout.checker.account import Claim, Flag, flag_added, flag_lost, flag_value
 from tieout.checker.conversion.rows import words_of
 from tieout.checker.diff import runs
 from tieout.checker.items import Item, Part
@@ -15,12 +15,12 @@ _TRUTHS = {"yes": "true", "on": "true", "no": "false", "off": "false", "none": "
 _MOST_LEFTOVERS = 200
 
 
-def _path(leaf: Item) -> tuple[str, ...]:
+def path_of(leaf: Item) -> tuple[str, ...]:
     return tuple(word for item in reversed([leaf, *leaf.ancestors()]) for word in parts(item.name))
 
 
 def _settings(side: Sequence[Part]) -> dict[tuple[str, ...], list[Item]]:
-    found = grouped((leaf for part in side for leaf in part.leaves if leaf.role is Role.DATA and leaf.field), _path)
+    found = grouped((leaf for part in side for leaf in part.leaves if leaf.role is Role.DATA and leaf.field), path_of)
     # A root element or a prefix that every path shares says nothing.
     while len(found) > 1 and len({path[:1] for path in found}) == 1 and all(len(path) > 1 for path in found):
         found = {path[1:]: leaves for path, leaves in found.items()}
@@ -34,7 +34,7 @@ def _value(leaves: Sequence[Item]) -> tuple[str, ...]:
     return tuple(word for text in texts for word in words_of(text))
 
 
-def _same(olds: Sequence[Item], news: Sequence[Item]) -> bool:
+def same_value(olds: Sequence[Item], news: Sequence[Item]) -> bool:
     if {_value(olds), _value(news)} in ({("1",), ("true",)}, {("0",), ("false",)}):
         return True
     if len(olds) == len(news) == 1 and olds[0].text != news[0].text and _value(olds) == _value(news):
@@ -52,7 +52,7 @@ def follow(sources: Sequence[Part], targets: Sequence[Part], request: Request) -
     pairs = {path: path for path in old if path in new}
     rest = [path for path in new if path not in pairs][:_MOST_LEFTOVERS]
     scored = [
-        (len(set(a) & set(b)) / len({*a, *b}) + 0.4 * _same(old[a], new[b]), a, b)
+        (len(set(a) & set(b)) / len({*a, *b}) + 0.4 * same_value(old[a], new[b]), a, b)
         for a in [path for path in old if path not in pairs][:_MOST_LEFTOVERS]
         for b in rest
     ]
@@ -68,7 +68,7 @@ def follow(sources: Sequence[Part], targets: Sequence[Part], request: Request) -
         olds, news = old[path], new[other]
         was, now = (clip(", ".join(leaf.text for leaf in side), 90) for side in (olds, news))
         name = ".".join(other)
-        if not _same(olds, news) and request.mentions(now) < 1:
+        if not same_value(olds, news) and request.mentions(now) < 1:
             claim.flags.append(
                 flag_value("changed", f"{name} is {now}, but the source has {was}", olds[0], news[0], was)
             )
@@ -82,11 +82,16 @@ def follow(sources: Sequence[Part], targets: Sequence[Part], request: Request) -
     ]
     fresh = (leaf for path in rest for leaf in new[path] if not request.names(leaf.field))
     claim.flags += [flag_added(run, note=" has no source") for run in runs(fresh)]
+    claim.flags += stripped_comments(sources, targets, request)
+    return claim
+
+
+def stripped_comments(sources: Sequence[Part], targets: Sequence[Part], request: Request) -> list[Flag]:
+    """Under a request, a target with no comments at all may be in a syntax that has none."""
     said = {
         word for part in targets for leaf in part.leaves if leaf.role is Role.COMMENT for word in words_of(leaf.text)
     }
     remarks = [leaf for part in sources for leaf in part.leaves if leaf.role is Role.COMMENT]
     gone = [leaf for leaf in remarks if not said.issuperset(words_of(leaf.text))]
-    if gone and (said or not request):
-        claim.flags.append(flag_lost(gone, "stripped"))
-    return claim
+    same_syntax = sources[0].document.format == targets[0].document.format
+    return [flag_lost(gone, "stripped")] if gone and (said or same_syntax or not request) else []

@@ -9,7 +9,7 @@ from tieout.checker.tokens import DAY, MONTHS, atom, atoms, day_of, is_word, qua
 from tieout.document import Role
 
 _SKIPPED = (Role.SYNTAX, Role.STYLE, Role.FORMULA, Role.HEADER)
-_LABEL = re.compile(r"[\s\-*#;]*([^\W\d][\w -]{0,24}?)\**\s*[:=：]\**\s+(?=\S)")
+_LABEL = re.compile(r"[\s\-*#;]*([^\W\d][\w -]{0,24}?)\**(?:\s*[:=：]\**\s+|(?<=[A-Z\d]{2}) *- )(?=\S)")
 
 
 @dataclass(eq=False, slots=True)
@@ -99,7 +99,8 @@ def _members(holder: Item) -> list[Item]:
         for child in nested
         if child.listed
         or child in keyed
-        or child.kind in ("row", "section", "list", "table")
+        or child.kind in ("row", "section", "table")
+        or (child.kind == "list" and not (holder.listed and child.name and child.size == len(child.children)))
         or (not child.name and child.kind == "record")
     ]
 
@@ -114,7 +115,8 @@ def _gather(holder: Item, path: str, seen: dict[str, int], own: list[Cell], memb
     inner = set(_members(holder))
     for child in holder.children:
         lone_line = not child.children and not child.field and child.role in (Role.PROSE, Role.CODE, Role.DATA)
-        loose = holder.parent is None or holder.kind in ("section", "list")
+        sentence = holder.kind == "block" and child.role is Role.PROSE and child.text.endswith((".", "。"))
+        loose = holder.parent is None or holder.kind in ("section", "list") or sentence
         if child in inner or (lone_line and loose and child.kind != "heading"):
             members.append(child)
         elif child.children:

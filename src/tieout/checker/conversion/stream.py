@@ -12,14 +12,14 @@ from tieout.checker.items import Item, Part
 from tieout.checker.prose.meaning import is_charged
 from tieout.checker.rules.leaks import is_placeholder
 from tieout.checker.sequence import Hunk, common, gaps, grouped, rising
-from tieout.checker.tokens import atom, clip, is_word, quantity, spans, tokens
+from tieout.checker.tokens import atom, atoms, clip, is_word, quantity, spans, tokens
 from tieout.document import Role
 
 # Markup that only one format has: tags, commands, labels, link brackets, list numbers and fence languages.
 _MARKUP = re.compile(
     r"\\(?:label|begin|end|usepackage|documentclass)(?:\[[^\]]*\])?\{[^}]*\}(?:\{[lcr|p ]*\})?"
     r"|\\[a-zA-Z]+|\[\^[^\]]*\]|&\w+;"
-    r"|</?[a-zA-Z]\w*|\b(?:class|id|style|rel|target)=\"[^\"]*\"|\b(?:href|src|alt)="
+    r"|</?[a-zA-Z]\w*(?![\w:@])|\b(?:class|id|style|rel|target)=\"[^\"]*\"|\b(?:href|src|alt)="
     r"|^\W*\d+[.)] |^\.\. [\w-]+::.*|:\w+:(?=`)"
 )
 _OPERATOR = re.compile(r"[-+*/%<>=!&|^≤≥]+")
@@ -46,6 +46,12 @@ def words_in(parts: Sequence[Part]) -> list[Word]:
             if is_word(token)
         ]
     return found
+
+
+def _markup_words(parts: Sequence[Part], words: Sequence[Word]) -> set[str]:
+    """The words that only the markup has. Another format may have to write one out, as `.. warning::` → "Warning"."""
+    written = {word for part in parts for word in atoms(part.document.text) if word.isalpha()}
+    return written - {word.key for word in words}
 
 
 def likeness(olds: Sequence[Word], news: Sequence[Word]) -> float:
@@ -77,6 +83,7 @@ class Streams:
         self.account = account
         self.old, self.new = words_in(sources), words_in(targets)
         self.names = headings(sources), headings(targets)
+        self.markup = _markup_words(sources, self.old)
         self.partner: dict[int, int] = {}
         self.claim = Claim("converted", "", [], tied=True)
 
@@ -96,17 +103,11 @@ class Streams:
             frequent = loose[side][word] >= 3 and (not quantity(word) or not counts[1 - side][word])
             return word in self.names[1 - side] or (frequent and 2 * loose[side][word] > counts[side][word])
 
-        data = all(word.leaf.role is Role.DATA or word.leaf.role is Role.HEADER for word in self.new)
+        data = [all(word.leaf.role in (Role.DATA, Role.HEADER) for word in side) for side in (self.old, self.new)]
+        gone = {at for at in gone if not is_syntax(0, old[at]) and not (data[1] and _is_keyword(self.old[at]))}
+        came = {at for at in came if not is_syntax(1, new[at]) and not (data[0] and _is_keyword(self.new[at]))}
         left = [
-            (
-                [
-                    at
-                    for at in range(i1, i2)
-                    if at in gone and not is_syntax(0, old[at]) and not (data and _is_keyword(self.old[at]))
-                ],
-                [at for at in range(j1, j2) if at in came and not is_syntax(1, new[at])],
-                (i1, i2, j1, j2),
-            )
+            ([at for at in range(i1, i2) if at in gone], [at for at in range(j1, j2) if at in came], (i1, i2, j1, j2))
             for i1, i2, j1, j2 in hunks
         ]
         spare = [Counter(side[at] for entry in left for at in entry[n]) for n, side in enumerate((old, new))]
@@ -196,6 +197,7 @@ class Streams:
         edge = hunk[2] == 0 or hunk[3] == len(self.new)
         if not gone and (
             request.mentions(now) > 0.6
+            or all(word.key in self.markup for word in came)
             or (edge and len(came) < 15)
             or all(w.leaf.role in (Role.HEADER, Role.COMMENT) or w.leaf.kind == "heading" for w in came)
         ):

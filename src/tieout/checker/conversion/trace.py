@@ -194,6 +194,7 @@ class Tracer:
         seen: set[tuple[Row, tuple[tuple[str, ...], ...]]] = set()
         twins: dict[tuple[tuple[str, ...], ...], Row] = {}
         strays = [row for row in rows if not row.links and any(self.wanted(cell) for cell in row.own)]
+        strays = [row for row in strays if [cell.slot for cell in row.own] != ["key"]]  # it only holds other rows
         for row in sorted(linked, key=lambda row: row in wrong):
             source = row.links[0]
             content = source, tuple(cell.words for cell in row.cells[:-1])

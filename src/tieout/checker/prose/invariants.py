@@ -40,7 +40,8 @@ def _figures(text: str) -> Iterator[Fact]:
             yield Fact("figure", atom(token).lstrip("-"), token, start)
     for value, words in spelled_numbers(text):
         at = simplified(text).find(words)
-        counted = not has_cjk(words) or len(words) > 1 or _COUNTED.match(simplified(text), at + len(words))
+        share = simplified(text)[:at].endswith("分之")
+        counted = not has_cjk(words) or len(words) > 1 or share or _COUNTED.match(simplified(text), at + len(words))
         if value > 2 and counted and not re.search(r"\d\W*$", text[: max(0, at)]):
             yield Fact("figure", plain(value), words, max(0, at))
 

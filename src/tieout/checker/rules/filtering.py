@@ -153,6 +153,8 @@ def find(diff: Diff, account: Account) -> None:
         """Rows of different tables are filtered by different conditions."""
         return _kind(item), item.kind == "row" and item.parent and item.parent.children[0].words()
 
+    if not lost:
+        _repeats_left(diff, account)
     for kind, items in grouped(lost, sort).items():
         if not items[0].children and items[0].role is Role.CODE:
             continue
@@ -181,6 +183,15 @@ def find(diff: Diff, account: Account) -> None:
                 diff.close(items)
 
 
+def _repeats_left(diff: Diff, account: Account) -> None:
+    """Repeats were to go, and the only ones that did, if any, went unseen as the files' shared headers."""
+    if not any("dedupe" in clause.permits for clause in account.request.asks) or len(diff.olds) < 2:
+        return
+    records = (record for part in diff.news for record in part.records if record.mate and record.size > 2)
+    for _, *again in grouped(records, lambda record: (record.part, record.digest)).values():
+        account.flags += [flag_added([record], "duplicated", "damage", " is still there twice") for record in again]
+
+
 def _identifiers(removed: Sequence[Item]) -> set[str]:
     """The values that only these records had, among their kind."""
     holders = dict.fromkeys(item.parent for item in removed if item.parent)
@@ -204,8 +215,8 @@ def _repeats(items: list[Item], kept: list[Item], diff: Diff, account: Account) 
     for name in dict.fromkeys(["", *rows[items[0]]]):
         counts = Counter(atoms(rows[item].get(name, "")) for item in kept)
         repeats = [item for item in items if counts[atoms(rows[item].get(name, ""))]]
-        seen: set[tuple[str, ...]] = set()
-        left = [item for item in kept if (key := atoms(rows[item].get(name, ""))) and (key in seen or seen.add(key))]  # type: ignore[func-returns-value]
+        alike = grouped(kept, lambda item: atoms(rows[item].get(name, "")))
+        left = [item for key, group in alike.items() if key for item in group[1:]]
         errors = len(items) - len(repeats) + len(left) - 1.5 * account.request.names(name)
         if repeats and few(len(left), max(3, len(repeats))) and (best is None or errors < best[0]):
             best = errors, name, repeats, left

@@ -13,6 +13,7 @@ from tieout.checker.sites import (
     Site,
     flag_skipped,
     has_own_label,
+    is_quoted,
     protected,
     reach,
     reach_among,
@@ -75,6 +76,8 @@ def _claim(was: str, now: str, edits: list[Edit], diff: Diff, request: Request) 
         return Claim("inserted", f"“{clip(edits[0].now)}”", pairs_of(edits), flags, tied)
     model = min(edits, key=lambda edit: len(edit.was))
     left = [site for site in _occurrences(was, edits, diff) if not has_own_label(site, done, request)]
+    if not any(map(is_quoted, done[:300])):
+        left = [site for site in left if not is_quoted(site)]  # a name in code, and the same word in a message
     judged = reach(done, left, request)
     missed = judged.skipped
     if not missed and tied and now and not quantity(was) and request.permits("everywhere") and len(left) <= 1:

@@ -127,7 +127,7 @@ def sorter(records: Sequence[Item], homes: Sequence[str], request: Request) -> S
     # Bits, as for conditions: to state each value's home and list the strays, against listing every record's home.
     plain = -sum(len(group) * math.log2(len(group) / size) for group in grouped(homes, str).values())
     best: Sorter | None = None
-    least = plain - 6
+    least, named_by_value = plain - 6, False
     for name, column in columns.items():
         if 2 * len(column) < size:
             continue
@@ -148,7 +148,8 @@ def sorter(records: Sequence[Item], homes: Sequence[str], request: Request) -> S
         bits += len(strays) * (math.log2(size) + 1)
         if bits < least and few(len(strays), size - commonest(homes)[1]):
             best, least = Sorter(f"by {name.strip()}", strays, asked or spelled_out >= len(places) - 1 > 0), bits
-    if (best is None or best.strays) and len(places) <= 4:
+            named_by_value = spelled_out == len(places) and name != "file name" and all(r.listed for r, _ in strays)
+    if (best is None or (best.strays and not named_by_value)) and len(places) <= 4:
         return _by_conditions(records, homes, places, request, best)
     return best
 

@@ -34,6 +34,12 @@ class Ties:
         self.outbid: set[Edit] = set()  # they took a value from the request that was meant for another place
         self.answered: set[Clause] = set()
         self.bulk = False  # a pattern did most of the work, so that little else is likely to have been asked
+        # What the request gives as a field's new value does not say where anything else is to change.
+        fields = (edit.new for edit in diff.edits if edit.old.field and edit.old.role is Role.DATA)
+        stated = (leaf.text for leaf in fields if len(terms(leaf.text)) > 1 and self.request.mentions(leaf.text) == 1)
+        self.new_values = frozenset(term for text in stated for term in terms(text)) - {
+            term for edit in diff.edits for term in terms(edit.old.text)
+        }
         self.review()
 
     def review(self) -> None:

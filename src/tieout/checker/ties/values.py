@@ -23,11 +23,11 @@ _LEAD = 0.25  # less than one word of the request in the heading above
 def stated(ties: Ties) -> None:
     bids: dict[tuple[Clause, tuple[str, ...]], list[tuple[float, Edit]]] = {}
     for edit in ties.diff.edits:
-        own = frozenset(terms(edit.now))
+        own = frozenset(terms(edit.now)) | ties.new_values
         scored = [(ties.relevance.wide_score(edit.old, c, own), c) for c in ties.request.asks if _states(c, edit, ties)]
         if scored:
             score, clause = max(scored, key=lambda entry: entry[0])
-            figures = tuple(word for word in atoms(edit.now) if quantity(word))
+            figures = _clock_alone(edit) or tuple(word for word in atoms(edit.now) if quantity(word))
             bids.setdefault((clause, figures or atoms(edit.now)), []).append((score, edit))
     for (clause, _), entries in bids.items():
         best, model = max(entries, key=lambda entry: entry[0])
@@ -35,6 +35,13 @@ def stated(ties: Ties) -> None:
         # A short value that the request happens to hold counts for nothing far from where its clause points.
         if best >= 0.25 * top or len(model.now) > 3 or ties.request.mentions(model.was):
             _award(clause, model, [edit for _, edit in entries], ties)
+
+
+def _clock_alone(edit: Edit) -> tuple[str, ...]:
+    """The new time of day, where a moment kept its date: two on different days compete for the same "7 pm"."""
+    step = step_of(edit)
+    same_day = step and step.old.unit == "date" and step.old.value // DAY == step.new.value // DAY
+    return (str(step.new.value % DAY),) if step and same_day else ()
 
 
 def _states(clause: Clause, edit: Edit, ties: Ties) -> bool:
@@ -71,7 +78,7 @@ def _award(clause: Clause, model: Edit, edits: Sequence[Edit], ties: Ties) -> No
     request, relevance = ties.request, ties.relevance
     unit = stretch(model.old.text, model.hunk[1], model.hunk[1] + 1)
     measures = (term for term in clause.terms if lexicon.scales("measures").find(term))
-    own = frozenset([*terms(f"{model.now} {model.was} {unit}"), *measures])
+    own = frozenset([*terms(f"{model.now} {model.was} {unit}"), *measures, *ties.new_values])
     starts = untouched(ties.diff, model.gone[0].__eq__)[:_MOST_RIVALS] if model.gone and not model.in_name else []
     left = [site for site in starts if tokens(site.leaf.text)[site.at : site.at + len(model.gone)] == model.gone]
     best = relevance.wide_score(model.old, clause, own)
@@ -88,6 +95,8 @@ def _award(clause: Clause, model: Edit, edits: Sequence[Edit], ties: Ties) -> No
     def earned(edit: Edit) -> bool:
         if edit.old is model.old or forbidden(edit.old):
             return edit.old is model.old
+        if lead(edit.old) > 0.1 and not quoted and has_own_label(site_of(edit), [site_of(model)], request):
+            return False  # another setting, which only happened to have the same value
         if lead(edit.old) < _LEAD or relevance.lead(edit.old, model.old, clause, own) >= 2 * _LEAD:
             return True  # it fits as well, or the request names it in its own right
         if edit.was != model.was or (edit.old.field and edit.old.role is not Role.PROSE and not distinctive):
@@ -141,13 +150,28 @@ def _award(clause: Clause, model: Edit, edits: Sequence[Edit], ties: Ties) -> No
             model.old.text == model.was
         ) and site.leaf.record is not model.old.record
         twin = alike and score >= FLOOR and lead(site.leaf) < 0.15
+        fits = score >= max(FLOOR, 0.75 * relevance.score(model.old, clause, own))
+        restated = fits and _is_sum(model) and _sign(site) == _sign(site_of(model))
         spread = distinctive and (
             request.permits("everywhere")
             or len(chosen) > 1
             or (score >= FLOOR and (quoted or model.old.text != model.was))
         )
-        if (twin or spread) and not forbidden(site.leaf) and not has_own_label(site, [*map(site_of, chosen)], request):
+        if (
+            (twin or spread or restated)
+            and not forbidden(site.leaf)
+            and not has_own_label(site, [*map(site_of, chosen)], request)
+        ):
             ties.account.flags.append(flag_skipped(site, model.now, len(model.gone)))
+
+
+def _sign(site: Site) -> str:
+    return "".join(tokens(site.leaf.text)[max(0, site.at - 1) : site.at])
+
+
+def _is_sum(edit: Edit) -> bool:
+    """Whether an edit changed an amount of money, which a document often states twice."""
+    return bool(quantity(edit.was)) and _sign(site_of(edit)) in tuple("$€£¥")
 
 
 def _same_day(edit: Edit, ties: Ties) -> None:

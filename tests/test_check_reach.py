@@ -1,0 +1,89 @@
+"""How far a change should reach: to every place that means the same thing, and to no other."""
+
+from checking import check, check_files, edit, only, quiet, without
+
+SOUP = """\
+Serves 2
+
+- 400 g leeks
+- 250 g potatoes
+- 30 g butter
+- 700 ml stock
+- 80 ml cream
+- 2 tsp thyme
+
+1. Soften the leeks for 10 minutes.
+2. Simmer with the potatoes for 25 minutes.
+
+Freezes for 3 months.
+"""
+DOUBLED = SOUP
+for was, now in (
+    ("es 2", "es 4"),
+    ("400", "800"),
+    ("250", "500"),
+    ("30 g", "60 g"),
+    ("700", "1400"),
+    ("80 m", "160 m"),
+):
+    DOUBLED = edit(DOUBLED, was, now)
+DOUBLED = edit(DOUBLED, "2 tsp", "4 tsp")
+
+
+def test_a_duration_is_not_scaled_with_the_quantities():
+    quiet(check("soup.md", SOUP, DOUBLED, "Double it"), "scaled")
+    only(check("soup.md", SOUP, edit(DOUBLED, "3 months", "6 months"), "Double it"), "6 months", "changed")
+
+
+def test_a_name_in_code_is_not_the_same_word_in_a_message():
+    code = "def load(path):\n    return open(path)\n\n" + "".join(f"{name} = load('{name}')\n" for name in "abcd")
+    note = 'print("could not load the page")\n'
+    renamed = code.replace("load", "fetch")
+    quiet(check("app.py", code + note, renamed + note, "Rename load to fetch"), "renamed")
+    missed = edit(renamed, "c = fetch", "c = load")
+    only(check("app.py", code + note, missed + note, "Rename load to fetch"), "load('c')", "skipped")
+
+
+def test_a_sum_that_is_stated_twice_must_change_twice():
+    terms = "The hirer pays a weekly charge of $310 each Monday.\n\n| Item | Amount |\n|---|---|\n"
+    table = "| Weekly charge | $310 |\n| Deposit | $900 |\n"
+    asked = "The weekly charge should be $335"
+    quiet(check("hire.md", terms + table, (terms + table).replace("310", "335"), asked))
+    only(check("hire.md", terms + table, terms.replace("310", "335") + table, asked), "310", "skipped")
+
+
+def test_an_extract_must_hold_every_line_with_the_label_that_it_was_asked_for():
+    tasks = [("Mira", "order the banners"), ("Tom", "ring the caterer"), ("Ines", "print the maps")]
+    tasks += [("Raj", "hire two marquees"), ("Lena", "book the band")]
+    notes = "".join(
+        f"Item {n}\nIt was discussed at length.\nTASK: {who} to {what}.\n\n" for n, (who, what) in enumerate(tasks)
+    )
+    table = "| Who | What |\n|---|---|\n" + "".join(f"| {who} | {what} |\n" for who, what in tasks)
+
+    def extract(result):
+        after = {"notes.txt": notes, "tasks.md": result}
+        return check_files({"notes.txt": notes}, after, "List every task in tasks.md")
+
+    quiet(extract(table), "converted")
+    only(extract(without(table, "Ines")), "print the maps", "lost")
+
+
+def test_a_value_that_is_taken_apart_keeps_all_its_pieces():
+    papers = [("Soil", "Ames, Jo and Birk, Al"), ("Rain", "Cole, Di"), ("Wind", "Dunn, Ed and Eyre, Flo and Ford, Gus")]
+    papers += [("Frost", "Gale, Hal and Hart, Ida"), ("Hail", "Innes, Kit")]
+    bib = "".join(
+        f"@article{{k{n},\n  title = {{{title}}},\n  author = {{{who}}},\n  year = {{200{n}}}\n}}\n\n"
+        for n, (title, who) in enumerate(papers)
+    )
+    ris = "".join(
+        f"TY  - JOUR\nID  - k{n}\nTI  - {title}\n"
+        + "".join(f"AU  - {a}\n" for a in who.split(" and "))
+        + f"PY  - 200{n}\n\n"
+        for n, (title, who) in enumerate(papers)
+    )
+
+    def convert(result):
+        return check_files({"refs.bib": bib}, {"refs.ris": result}, "Convert to RIS")
+
+    quiet(convert(ris), "converted")
+    only(convert(without(ris, "Eyre")), "Eyre", "lost")
