@@ -5,6 +5,7 @@ from __future__ import annotations
 import argparse
 import gc
 from collections.abc import Sequence
+from importlib import import_module
 
 from tieout import sources
 from tieout.api.checking import check_pair
@@ -20,11 +21,16 @@ Account for every change from BEFORE to AFTER, each a file or a folder.
   tieout check PATH           the same, for one file or folder
   tieout check REV            a revision against the work tree
   tieout check REV1..REV2     one revision against another
+  tieout check --pairs FILE   many pairs in one run; see --pairs FILE --help
 
 Exit status: 0 it ties out, 1 findings, 2 it could not run."""
 
 
 def run(argv: Sequence[str]) -> int:
+    options = argv[: argv.index("--")] if "--" in argv else argv
+    if any(word.partition("=")[0] == "--pairs" for word in options):
+        status: int = import_module("tieout.cli.pairs").run(argv)
+        return status
     arguments = _parser().parse_intermixed_args(argv)
     contract, strict = contract_from(arguments)
     pair = sources.load(arguments.before, arguments.after, staged=arguments.staged, revision=arguments.revision)
