@@ -38,6 +38,11 @@ def audit(manifest, **options):
     return by_line(check_pairs(manifest, **{"jobs": 1, **options}))
 
 
+def heed_interrupts():
+    """A test run that a shell put in the background would otherwise hand down its deafness to Ctrl-C."""
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+
+
 def is_gone(pid):
     try:
         return psutil.Process(pid).status() == psutil.STATUS_ZOMBIE
@@ -198,7 +203,8 @@ def test_another_kind_of_file_is_not_overwritten(corpus, content, cause):
 @pytest.mark.parametrize("stop", ["SIGINT", "SIGKILL"])
 def test_a_run_holds_its_file_until_it_is_stopped_and_then_resumes(corpus, sabotage, stop):
     manifest, out = write_corpus(corpus, SAME, LOST, {**SAME, "asked": "hold"}, CHANGED), Path("results.jsonl")
-    with subprocess.Popen([*COMMAND, manifest, "--out", out, "--jobs", "1"], stderr=subprocess.PIPE) as first:
+    command = [*COMMAND, manifest, "--out", out, "--jobs", "1"]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, preexec_fn=heed_interrupts) as first:
         try:
             _, child = holder(sabotage)
             wait_for(lambda: out.read_bytes().count(b"\n") == 2)
@@ -242,9 +248,9 @@ def test_resumed_findings_still_fail_the_run_and_settings_apply(corpus, capsys):
 
 
 def test_strict_fails_what_is_partly_verified(corpus, capsys):
-    manifest = write_corpus(corpus, {"before": "a.md", "after": "b.md", "asked": "Translate it into French"})
+    manifest = write_corpus(corpus, {"before": "a.md", "after": "b.md", "asked": "Rewrite it in plain English"})
     (corpus / "a.md").write_text("The tenant pays 900 euros each month.\n")
-    (corpus / "b.md").write_text("Le locataire paie 900 euros chaque mois.\n")
+    (corpus / "b.md").write_text("Each month, the tenant pays 900 euros in rent.\n")
     argv = ["--pairs", str(manifest), "--out", "results.jsonl"]
     assert [run(argv), run([*argv, "--strict"])] == [0, 1]
     assert "1 of the partly verified failed under --strict" in capsys.readouterr().err
