@@ -1,0 +1,124 @@
+"""Proposals for a value that is wrong: put in the expected one, or take back the change."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+from tieout.checker.account import Account, Flag
+from tieout.checker.diff import Diff, Edit, edits_between
+from tieout.checker.items import Item
+from tieout.checker.rules import leaks
+from tieout.checker.tokens import clip, spans
+from tieout.formats.writing import Splice
+from tieout.mender import spelling
+from tieout.mender.habits import Habits, sample
+from tieout.mender.patch import Cannot, Patch, cut_in, joined
+from tieout.mender.wording import copy_stretch, retext, set_name, set_text, stretches
+
+UNKNOWN = "the right value cannot be derived from the rest of the edit"
+
+
+def changed(flag: Flag, habits: Habits) -> Iterator[Patch]:
+    """For a flag on a value and its mate."""
+    old, new = flag.olds[0], flag.news[0]
+    edits = edits_between(old, new)
+    named = [edit for edit in edits if edit.now == flag.now and edit.describe() in flag.message]
+    if old.name != new.name and flag.message.startswith("name "):
+        yield Patch(set_name(new, old.name))
+    elif named and flag.expected is not None and flag.expected != old.text:
+        yield from (_put(edit, flag.expected) for edit in named)
+    elif flag.expected is not None:
+        yield from expected(flag, habits)
+    elif named:
+        yield from (_reverted([edit], habits) for edit in named)
+    elif not edits or f"{clip(old.text)} → {clip(new.text)}" in flag.message or len(edits) == 1:
+        yield restored(old, new, habits)
+    else:
+        raise Cannot(UNKNOWN)
+
+
+def expected(flag: Flag, habits: Habits) -> Iterator[Patch]:
+    """For a flag that says what a whole value should be, perhaps in its source's spelling."""
+    new, text = flag.news[0], flag.expected
+    assert text is not None
+    old = flag.olds[0] if flag.olds else None
+    if old and old.mate is new and old.text == text and old.name == new.name:
+        yield _copied(old, new)
+        return
+    if old and old.text == text and old.mate is not new:
+        spell = spelling.learn(_column(old, new, habits))
+        text = (spell and spell(text)) or text
+    yield Patch(set_text(new, text))
+
+
+def _column(old: Item, new: Item, habits: Habits) -> list[spelling.Example]:
+    """In a conversion, what the same field became in the other records."""
+    for source, target in zip((old, *old.ancestors()), [new.record] * 9, strict=False):
+        found = [
+            (was.text, now.text)
+            for left, right in sample(habits.peers(source))
+            if habits.suspect.isdisjoint(right.leaves)
+            and (was := _counterpart(old, source, left))
+            and (now := _counterpart(new, target, right))
+        ]
+        if found:
+            return found
+    return []
+
+
+def _counterpart(leaf: Item, record: Item, other: Item) -> Item | None:
+    """The value that is to `other` what `leaf` is to `record`."""
+    rank = [inner for inner in record.leaves if inner.field == leaf.field].index(leaf)
+    return next(iter([inner for inner in other.leaves if inner.field == leaf.field][rank:]), None)
+
+
+def restored(old: Item, new: Item, habits: Habits) -> Patch:
+    """The whole of the old value, with the edit's patterns applied."""
+    text, is_sure = habits.carried(old)
+    patch = _copied(old, new) if text == old.text else Patch(set_text(new, text))
+    return patch._replace(stale=() if is_sure else (old,))
+
+
+def _copied(old: Item, new: Item) -> Patch:
+    was, now = old.part.document, new.part.document
+    if was.format == now.format and now.encoding and old.name == new.name and "\n" not in old.source + new.source:
+        return Patch((cut_in(new, new.node.start, new.node.end, old.source),))
+    edits = edits_between(old, new)
+    return joined(map(_taken_back, edits)) if edits else Patch(set_text(new, old.text))
+
+
+def _put(edit: Edit, text: str) -> Patch:
+    _, here = stretches(edit.old.text, edit.new.text, edit.hunk)
+    found = spans(edit.new.text)[edit.hunk[2] : edit.hunk[3]]
+    span = (found[0][0], found[-1][1]) if found else here
+    return Patch(retext(edit.new, [Splice(*span, text)]))
+
+
+def _taken_back(edit: Edit) -> Patch:
+    there, here = stretches(edit.old.text, edit.new.text, edit.hunk)
+    return Patch(copy_stretch(edit.old, there, edit.new, here))
+
+
+def _reverted(edits: Sequence[Edit], habits: Habits) -> Patch:
+    """Take back some edits to a value. What comes back has the edit's patterns applied."""
+    patches = []
+    for edit in edits:
+        there, here = stretches(edit.old.text, edit.new.text, edit.hunk)
+        text, is_sure = habits.carried(edit.old, there)
+        if not is_sure and there != (0, len(edit.old.text)):
+            raise Cannot(UNKNOWN)
+        is_same = text == edit.old.text[slice(*there)]
+        patch = _taken_back(edit) if is_same else Patch(retext(edit.new, [Splice(*here, text)]))
+        patches.append(patch._replace(stale=() if is_sure else (edit.old,)))
+    return joined(patches)
+
+
+def guarded(flag: Flag, habits: Habits) -> Iterator[Patch]:
+    """For one flag on many look-alike characters or lost marks. The guard is run again, to see which edits it meant."""
+    draft = habits.draft
+    diff = Diff(draft.olds, draft.news)
+    (leaks.lookalikes if flag.kind == "bytes" else leaks.markup)(diff, Account(draft.account.request))
+    still_open = set(diff.edits)
+    edits = [edit for edit in diff.all_edits if edit not in still_open and edit.new.part is flag.news[0].part]
+    if edits:
+        yield joined(Patch(set_name(e.new, e.old.name)) if e.in_name else _taken_back(e) for e in edits)
