@@ -41,11 +41,33 @@ def test_a_whole_report() -> None:
         "  split   by month of date                          63 of 63",
         "  scaled  amount × 0.89, $ → €, to 2 places         62 of 63",
         "",
-        "✗ lost     books.ledger:41   transaction 2016/06/06 Garaje $25.00",
-        "✗ changed  out/06.ledger:22  Uber  amount $6.55 → €5.38, expected €5.83",
+        f"✗ lost     books.ledger:41   transaction 2016/06/06 Garaje $25.00  [{LOST.id}]",
+        f"✗ changed  out/06.ledger:22  Uber  amount $6.55 → €5.38, expected €5.83  [{CHANGED.id}]",
         "",
         "2 findings. Preservation 98%, deletion 1.6%, corruption 0.4%.",
+        "`tieout repair` tries to mend the damage. `tieout accept ID` lets a finding stand.",
     ]
+
+
+def test_a_repair_is_suggested_only_for_damage_that_it_tries() -> None:
+    assert "repair" not in shown(Report(findings=(replace(CHANGED, level="unexplained"),)))
+    assert "repair" not in shown(Report(findings=(replace(CHANGED, kind="broken"),)))
+
+
+def test_accepted_findings_are_counted_and_not_listed() -> None:
+    text = shown(LEDGER.accepting({LOST.id}))
+    assert "1 finding. 1 accepted finding not counted." in text
+    assert "Garaje" not in text
+    assert "It ties out. 2 accepted findings not counted." in shown(LEDGER.accepting({LOST.id, CHANGED.id}))
+
+
+def test_a_check_that_was_cut_short_does_not_read_as_a_pass() -> None:
+    doubts = (*[Unverified("new prose")] * 20, Unverified("the last rows", cut_short=True))
+    text = shown(Report(unverified=doubts))
+    assert "the last rows" in text
+    assert "the check was cut short, so a fault may have gone unseen" in text
+    assert "No findings" not in text
+    assert "2 findings. The check was cut short, so there may be more." in shown(replace(LEDGER, unverified=doubts))
 
 
 def test_an_empty_report_says_that_nothing_changed() -> None:
@@ -64,7 +86,7 @@ def test_records_are_counted_in_the_plural(noun: str, plural: str) -> None:
 def test_an_unexplained_change_is_marked_and_placed_by_address() -> None:
     finding = Finding("changed", "unexplained", "30 days → 60 days", after=Location("a.docx", address="clause 4.2"))
     text = shown(Report(findings=(finding,)))
-    assert "? changed  out/a.docx clause 4.2  30 days → 60 days\n" in text
+    assert "? changed  out/a.docx clause 4.2  30 days → 60 days  [" in text
     assert "1 unexplained change." in text
     assert "2 findings: 1 damage, 1 unexplained." in shown(Report(findings=(LOST, finding)))
 
@@ -78,7 +100,7 @@ def test_what_was_not_verified_is_listed() -> None:
 
 def test_slight_damage_is_not_rounded_away() -> None:
     text = shown(replace(LEDGER, score=Score(0.9999999, 0.0, 0.0000001)))
-    assert text.endswith("Preservation 99.9%, deletion 0%, corruption <0.1%.\n")
+    assert "Preservation 99.9%, deletion 0%, corruption <0.1%.\n" in text
 
 
 def test_the_cap_on_findings_keeps_damage_and_can_be_lifted() -> None:

@@ -3,32 +3,155 @@
 from __future__ import annotations
 
 import argparse
+import os
 import sys
+from collections.abc import Sequence
 
+from tieout import __version__
 from tieout.cli.streams import screen_of, write
-from tieout.render import Origin, to_json, to_terminal
+from tieout.errors import TieoutError
+from tieout.render import Origin, Screen, to_json, to_terminal
 from tieout.report import Report
-from tieout.sources import Pair
+from tieout.sources import Pair, Side
 from tieout.timeline import Step
+
+FORMATS = ("terminal", "json", "html", "markdown", "sarif")
+_AUTHOR = "tieout"  # of the tracked changes in a redline
+
+
+class _Format(argparse.Action):
+    """`--json` and `--format json` are one choice, which a command may read from either name."""
+
+    def __call__(
+        self, parser: argparse.ArgumentParser, arguments: argparse.Namespace, value: object, option: str | None = None
+    ) -> None:
+        arguments.format = value or "json"
+        arguments.json = arguments.format == "json"
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:
-    add = parser.add_argument_group("output").add_argument
+    group = parser.add_argument_group("output")
+    add, choose = group.add_argument, group.add_mutually_exclusive_group().add_argument
     add("--strict", action=argparse.BooleanOptionalAction, help="exit 1 if anything could not be verified")
     add("--all", action="store_true", help="list every finding, and the changes behind each pattern")
-    add("--json", action="store_true", help="print the report as JSON")
+    choose("--format", action=_Format, choices=FORMATS, default="terminal", metavar="NAME", help=", ".join(FORMATS))
+    choose("--json", action=_Format, nargs=0, default=False, help="the same as --format json")
+    add("--output", metavar="FILE", help="write the report to FILE")
+    add("--redline", metavar="FILE", help="also write a pair of Word documents to FILE as tracked changes")
 
 
 def wants_details(arguments: argparse.Namespace) -> bool:
     """Whether the chosen output lists the changes behind each pattern."""
-    return bool(arguments.all)
+    return bool(arguments.all or arguments.format == "html")
 
 
 def show(report: Report, pair: Pair, arguments: argparse.Namespace, steps: tuple[Step, ...] = ()) -> None:
     """`steps` are those of the history that the report spans, if it spans any."""
-    screen = screen_of(sys.stdout)
-    if arguments.json:
-        write(sys.stdout, to_json(report.to_dict(), screen.encoding))
-    else:
-        before, after = (Origin(side.label, side.prefix) for side in pair)
-        write(sys.stdout, to_terminal(report, before, after, screen, everything=arguments.all))
+    screen = screen_of(sys.stdout) if arguments.output is None else Screen()
+    text = _rendered(report, pair, arguments, steps, screen)
+    files = [] if arguments.output is None else [(arguments.output, text.encode())]
+    if arguments.redline is not None:
+        files.append((arguments.redline, _redline(pair)))
+    if files:
+        _save(files, pair)
+    if arguments.output is None:
+        # A page declares its own encoding, and Markdown has no other.
+        if arguments.format in ("html", "markdown") and hasattr(sys.stdout, "reconfigure"):
+            sys.stdout.reconfigure(encoding="utf-8")
+        write(sys.stdout, text)
+
+
+def _rendered(report: Report, pair: Pair, arguments: argparse.Namespace, steps: Sequence[Step], screen: Screen) -> str:
+    """Each format is imported only when it is chosen, as `check` runs on every turn of an agent."""
+    before, after = (Origin(side.label, side.prefix) for side in pair)
+    if arguments.format == "json":
+        return to_json(report.to_dict(), screen.encoding)
+    if arguments.format == "html":
+        from tieout.render.page import Version, to_html
+
+        versions = Version(before, pair.before.files), Version(after, pair.after.files)
+        asked = "\n".join(getattr(arguments, "asked", ()))
+        return to_html(report, *versions, asked=asked, steps=steps, everything=arguments.all)
+    if arguments.format == "markdown":
+        from tieout.render.markdown import to_markdown
+
+        return to_markdown(report, before, after, everything=arguments.all)
+    if arguments.format == "sarif":
+        from tieout.render.sarif import to_sarif
+
+        return to_json(to_sarif(report, _as_paths(pair.before), _as_paths(pair.after), __version__), screen.encoding)
+    return to_terminal(report, before, after, screen, everything=arguments.all)
+
+
+def _is_on_disk(side: Side) -> bool:
+    """Whether the side is a path as typed, and not a state of a repository or a history."""
+    return side.prefix is None or side.prefix == os.path.join(side.label, "")
+
+
+def _as_paths(side: Side) -> Origin:
+    """Names files as a code scanner does: from the current folder, or from the root of the repository."""
+    if not _is_on_disk(side):
+        return Origin(side.label, "")
+    path = os.path.abspath(side.label)
+    if path == os.getcwd() or path.startswith(os.path.join(os.getcwd(), "")):
+        path = os.path.relpath(path)
+    return Origin(path, None if side.prefix is None else os.path.join(path, ""))
+
+
+def _redline(pair: Pair) -> bytes:
+    from tieout.render.redline import redline
+
+    olds, news = (
+        [name for name, data in side.files.items() if _is_word(name) and other.files.get(name) != data]
+        or [name for name in side.files if _is_word(name)]
+        for side, other in (pair, pair[::-1])
+    )
+    if len(olds) != 1 or len(news) != 1:
+        raise TieoutError(
+            f"--redline takes one Word document on each side, but {pair.before.label} has {len(olds)} "
+            f"and {pair.after.label} has {len(news)}"
+        )
+    try:
+        return redline(pair.before.files[olds[0]], pair.after.files[news[0]], _AUTHOR)
+    except TieoutError as error:
+        raise TieoutError(f"cannot write a redline of {news[0]}: {error}") from error
+
+
+def _is_word(name: str) -> bool:
+    return name.lower().endswith((".docx", ".docm", ".dotx"))
+
+
+def _save(files: Sequence[tuple[str, bytes]], pair: Pair) -> None:
+    from tieout.history import write_file
+
+    if len({os.path.realpath(path) for path, _ in files}) < len(files):
+        raise TieoutError("--output and --redline name the same file")
+    for path, _ in files:
+        if not path:
+            raise TieoutError("the path to write is empty")
+        if os.path.isfile(path) and any(_holds(side, path) for side in pair):
+            raise TieoutError(f"will not write over {path}: it is one of the files being compared")
+    for path, data in files:
+        write_file(path, data)
+
+
+def _holds(side: Side, path: str) -> bool:
+    """Whether an existing file is part of this side, by whatever name or link it is reached."""
+    if _is_on_disk(side):
+        inputs = [side.label] if side.prefix is None else [side.prefix + name for name in side.files]
+        return any(os.path.exists(each) and os.path.samefile(each, path) for each in inputs)
+    from tieout.history import FOLDER, root_above
+
+    # Such a side names its files from a root, and may leave out those that did not change.
+    real = os.path.realpath(path)
+    roots = filter(None, (root_above(real, marker) for marker in (".git", FOLDER)))
+    return any(os.path.relpath(real, root).replace(os.sep, "/") in side.files for root in roots) or _is_tracked(real)
+
+
+def _is_tracked(path: str) -> bool:
+    from tieout.sources.repository import Repository
+
+    try:
+        return Repository(os.path.dirname(path)).tracks(path)
+    except TieoutError:  # it is in no repository
+        return False
