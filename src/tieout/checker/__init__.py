@@ -1,32 +1,14 @@
 """Two sets of files in, a report out. No model and no I/O."""
 
-from collections.abc import Iterable, Mapping
-from typing import NamedTuple
+from collections.abc import Mapping
 
-from tieout import formats
-from tieout.checker import binaries, comparison, conclude, limits, reading, tracked, validity
-from tieout.checker.account import Account, Flag
-from tieout.checker.items import Part, parts_of
+from tieout import progress
+from tieout.checker.examination import Examination, finish, investigate
 from tieout.checker.limits import KINDS
-from tieout.checker.reading import stem_of
-from tieout.checker.request import Request
 from tieout.contract import Contract
-from tieout.document import Document
-from tieout.report import Report, Unverified
+from tieout.report import Report
 
 __all__ = ["KINDS", "Examination", "compare", "examine"]
-
-_MOST_BRIEF = 6000  # characters
-
-
-class Examination(NamedTuple):
-    """A report with the workings behind it, which a repair needs."""
-
-    report: Report
-    account: Account
-    flags: list[Flag]  # one for each finding, in the same order
-    olds: list[Part]
-    news: list[Part]
 
 
 def compare(
@@ -39,54 +21,6 @@ def compare(
 def examine(
     before: Mapping[str, bytes], after: Mapping[str, bytes], contract: Contract, *, details: bool = False
 ) -> Examination:
-    """As `compare`, keeping the workings."""
-    account = Account(Request(contract.asked, limits.granted(contract)))
-    olds, news = reading.read_changed(before, after, account)
-    names = list(olds), list(news)
-    if not olds and not news:
-        return Examination(Report(), account, [], [], [])
-    same = {name: data for name, data in sorted(before.items()) if after.get(name) == data}
-    validity.hold(list(olds.values()), list(news.values()), same, account)
-    binaries.take_out(olds, news, account)
-    unchanged = _sources(same, olds, news, account.request)
-    if news.keys() <= olds.keys():
-        account.request = _with_briefs(account.request, unchanged)
-    rejected = tracked.hold_the_rest(olds, news, after, account)
-    if rejected and not account.request:
-        news |= rejected
-    old_parts, new_parts = _parts((olds | rejected).values()), _parts(news.values())
-    found = comparison.account_for(old_parts, new_parts, _parts(unchanged), account.request)
-    broken = [new.name for new in news.values() if new.unreadable and not any(old.unreadable for old in olds.values())]
-    if broken and (found.trouble() > 1 or found.claims[3:] or not set(broken) <= olds.keys()):
-        # Compared as plain text, a bulk edit is all noise, and the one sure finding would drown in it.
-        account.unverified.append(Unverified(f"the records, as {broken[0]} can no longer be read in its format"))
-    else:
-        account.absorb(found)
-    limits.apply(contract, account)
-    conclude.reject_unasked(account)
-    flags = conclude.faults(account)
-    return Examination(conclude.report(account, flags, old_parts, names, details), account, flags, old_parts, new_parts)
-
-
-def _sources(
-    same: Mapping[str, bytes], olds: Mapping[str, Document], news: Mapping[str, Document], request: Request
-) -> list[Document]:
-    """The unchanged files, read, if the edit may have drawn on them."""
-    grew = news.keys() - olds.keys() or request.permits("add", "restructure")
-    if grew or any(request.names(stem_of(name)) for name in same):
-        return [formats.read(name, data) for name, data in same.items()]
-    return []
-
-
-def _with_briefs(request: Request, unchanged: Iterable[Document]) -> Request:
-    """A request such as "Apply the changes in amendment.md" takes that file in."""
-    briefs = [
-        doc.text
-        for doc in unchanged
-        if doc.family in ("prose", "office") and len(doc.text) < _MOST_BRIEF and request.names(stem_of(doc.name))
-    ]
-    return Request("\n".join([request.text, *briefs]), request.granted) if briefs else request
-
-
-def _parts(documents: Iterable[Document]) -> list[Part]:
-    return [part for document in documents if document.family != "binary" for part in parts_of(document)]
+    """As `compare`, keeping the workings: there is an item for every value, however large the files."""
+    with progress.stage("checking"):
+        return finish(investigate(before, after, contract), contract, details)

@@ -6,6 +6,7 @@ import argparse
 import os
 import sys
 from collections.abc import Sequence
+from contextlib import AbstractContextManager, nullcontext
 from importlib import import_module
 
 from tieout import __version__
@@ -31,7 +32,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     try:
         if not words or words[0] not in _COMMANDS:
             _parser().parse_args(words)  # prints the help, the version or the mistake, and exits
-        status: int = import_module(f"{__name__}.{words[0]}").run(words[1:])
+        with _progress_shown():
+            status: int = import_module(f"{__name__}.{words[0]}").run(words[1:])
     except TieoutError as error:
         return fail(str(error))
     except KeyboardInterrupt:
@@ -42,6 +44,14 @@ def main(argv: Sequence[str] | None = None) -> int:
             sys.excepthook(type(error), error, error.__traceback__)
         return fail(f"internal error: {type(error).__name__}: {error} (set TIEOUT_DEBUG=1 for a traceback)")
     return status
+
+
+def _progress_shown() -> AbstractContextManager[None]:
+    if not sys.stderr.isatty() or os.environ.get("TERM") == "dumb":
+        return nullcontext()
+    from tieout.cli.meter import shown_on  # late: hooks and scripts have no terminal
+
+    return shown_on(sys.stderr)
 
 
 def _parser() -> argparse.ArgumentParser:

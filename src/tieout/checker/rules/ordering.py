@@ -3,9 +3,8 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
-from itertools import pairwise
-from typing import Any
+from itertools import islice, pairwise
+from typing import Any, NamedTuple
 
 from tieout.checker.account import Account, Claim, Flag, Instance, listing, span_of
 from tieout.checker.diff import Diff, runs
@@ -21,21 +20,34 @@ from tieout.document import Role
 _SPELLINGS: tuple[Callable[[str], Any], ...] = (
     str.casefold,
     str,
-    lambda text: [
+    lambda text: tuple(
         (int(part), "") if part.isdecimal() else (-1, part)
         for part in re.findall(r"\d{1,18}|[^\W\d_]+", text.casefold())
-    ],
+    ),
     lambda text: re.sub(r"^\W*(the|an?) |\W", "", text.casefold()),
-    lambda text: text.casefold().split()[-1:],
+    lambda text: tuple(text.casefold().split()[-1:]),
 )
 _SAMPLE = 300
 
 
-@dataclass(frozen=True)
-class _Sorting:
+class SortKey(NamedTuple):
+    field: str
+    way: int  # which of the ways to compare its values
+    descending: bool
+
+    def __str__(self) -> str:
+        return self.field + ", descending" * self.descending
+
+
+class SortedClaim(Claim):
+    keys: tuple[SortKey, ...] = ()
+
+
+class _Sorting(NamedTuple):
     text: str
     strays: list[int]
     asked: bool
+    keys: tuple[SortKey, ...] = ()
 
 
 def find(diff: Diff, account: Account) -> None:
@@ -77,6 +89,7 @@ def _judge(lists: list[list[Item]], account: Account) -> None:
     holder = lists[0][0].parent
     assert holder
     sortings: dict[str, Claim] = {}
+    members: dict[Claim, list[Instance]] = {}
     for items in lists:
         moved = _displaced(items)
         blocks = runs(moved)
@@ -91,9 +104,12 @@ def _judge(lists: list[list[Item]], account: Account) -> None:
         text = items[0].part.document.family in ("prose", "code") or items[0].kind in ("paragraph", "heading", "slide")
         sorting = _sorting(main, request) if asked or len(moved) > 1 or _interleaved(items) else None
         if sorting and (len(sorting.strays) < len(moved) or _interleaved(items) or not sorting.strays):
-            claim = sortings.setdefault(sorting.text, Claim("sorted", sorting.text, [], tied=asked or sorting.asked))
-            strays = [main[at] for at in sorting.strays]
-            claim.instances = [*claim.instances, *((item.mate, item) for item in main if item not in strays)]
+            fresh = SortedClaim("sorted", sorting.text, [], tied=asked or sorting.asked)
+            fresh.keys = sorting.keys
+            claim = sortings.setdefault(sorting.text, fresh)
+            strays = dict.fromkeys(main[at] for at in sorting.strays)
+            members.setdefault(claim, []).extend((item.mate, item) for item in main if item not in strays)
+            claim.instances = members[claim]
             claim.incidental = not holder.node.ordered or _interleaved(items)
             claim.flags += [_flag_moved(run, f" is out of order {sorting.text}") for run in runs(strays)]
         elif not moved:
@@ -156,6 +172,14 @@ def _keys(texts: Sequence[str | None]) -> Iterator[list[Any]]:
         yield [spelling(simplified(text)) if text else None for text in texts]
 
 
+def ranks(texts: Sequence[str], key: SortKey) -> list[int]:
+    """Where each value stands when sorted by `key`. One that cannot be compared stays with the one before it."""
+    *_, values = islice(_keys(texts), key.way + 1)
+    order = sorted({value for value in values if value is not None}, reverse=key.descending)
+    places, place = {value: at for at, value in enumerate(order)}, -1
+    return [place := places.get(value, place) for value in values]
+
+
 def _strays(keys: Sequence[Any], descending: bool) -> list[int]:
     present = [at for at, key in enumerate(keys) if key is not None]
     present = present[::-1] if descending else present
@@ -172,35 +196,37 @@ def _sorting(items: Sequence[Item], request: Request) -> _Sorting | None:
     first = _best_key(rows, [range(len(rows))], request)
     if first is None:
         return _grouping(rows, request)
-    name, keys, strays, descending = first
-    text = f"by {name}" + ", descending" * descending
-    kept = [at for at in range(len(rows)) if at not in strays and keys[at] is not None]
+    by, keys, strays = [first[0]], first[1], first[2]
+    name, astray = by[0].field, set(strays)
+    kept = [at for at in range(len(rows)) if at not in astray and keys[at] is not None]
     ties = [group for group in grouped(kept, lambda at: str(keys[at])).values() if len(group) > 1]
     # A stable sort leaves ties as they were. Only where it did not is there a second key to find.
     if sum(len(_displaced([items[at] for at in group])) for group in ties) > 0:
         second = _best_key([{k: v for k, v in row.items() if k != name} for row in rows], ties, request)
-        if second and (request.names(second[0]) or 12 * len(second[2]) < len(kept)):
-            text += f", then {second[0]}" + ", descending" * second[3]
+        if second and (request.names(second[0].field) or 12 * len(second[2]) < len(kept)):
+            by.append(second[0])
             strays = sorted([*strays, *second[2]])
     # What stood at either end and stayed there, such as a title or a total, was not part of the sort.
     old_order = sorted(range(len(items)), key=lambda at: _old(items[at]).first)
+    stayed = set()
     for step, start in ((1, 0), (-1, len(items) - 1)):
         while 0 <= start < len(items) and old_order[start] == start:
-            strays = [at for at in strays if at != start]
+            stayed.add(start)
             start += step
-    return _Sorting(text, strays, request.names(name))
+    strays = [at for at in strays if at not in stayed]
+    return _Sorting("by " + ", then ".join(map(str, by)), strays, request.names(name), tuple(by))
 
 
 def _best_key(
     rows: Sequence[dict[str, str]], groups: Sequence[Sequence[int]], request: Request
-) -> tuple[str, list[Any], list[int], bool] | None:
+) -> tuple[SortKey, list[Any], list[int]] | None:
     best, least = None, 1e9
     size = sum(map(len, groups))
     for name in dict.fromkeys(name for row in rows[:_SAMPLE] for name in row):
         texts = [row.get(name) for row in rows]
         if size > _SAMPLE and len(groups) == 1 and not _promising(texts[:: len(texts) // _SAMPLE]):
             continue
-        for keys in _keys(texts):
+        for way, keys in enumerate(_keys(texts)):
             # Each step between distinct values is evidence; a field with one value is in order trivially.
             for descending in (False, True):
                 strays = [group[at] for group in groups for at in _strays([keys[at] for at in group], descending)]
@@ -217,7 +243,7 @@ def _best_key(
                     continue
                 cost = len(strays) - 1.2 * named + 0.1 * ("," in name) + 0.3 * (size - present) / size - evidence / size
                 if cost < least:
-                    best, least = (name, keys, strays, descending), cost
+                    best, least = (SortKey(name, way, descending), keys, strays), cost
     return best
 
 

@@ -1,0 +1,98 @@
+"""The steps of a check, in two halves: find the patterns and faults, then judge them by the contract."""
+
+from collections.abc import Iterable, Mapping
+from typing import NamedTuple
+
+from tieout import formats, progress
+from tieout.checker import binaries, budget, comparison, conclude, limits, reading, tracked, validity
+from tieout.checker.account import Account, Flag
+from tieout.checker.items import Part, parts_of
+from tieout.checker.reading import stem_of
+from tieout.checker.request import Request
+from tieout.contract import Contract
+from tieout.document import Document
+from tieout.report import Report, Unverified
+
+_MOST_BRIEF = 6000  # characters
+
+
+class Workings(NamedTuple):
+    account: Account
+    olds: list[Part]
+    news: list[Part]
+    names: tuple[list[str], list[str]]  # the files that took part, before and after
+
+
+class Examination(NamedTuple):
+    """A report with the workings behind it, which a repair needs."""
+
+    report: Report
+    account: Account
+    flags: list[Flag]  # one for each finding, in the same order
+    olds: list[Part]
+    news: list[Part]
+
+
+def investigate(before: Mapping[str, bytes], after: Mapping[str, bytes], contract: Contract) -> Workings:
+    account = Account(Request(contract.asked, limits.granted(contract)))
+    with progress.stage("reading"):
+        olds, news = reading.read_changed(before, after, account)
+        names = list(olds), list(news)
+        if not olds and not news:
+            return Workings(account, [], [], names)
+        same = {name: data for name, data in sorted(before.items()) if after.get(name) == data}
+        validity.hold(list(olds.values()), list(news.values()), same, account)
+        binaries.take_out(olds, news, account)
+        unchanged = _sources(same, olds, news, account.request)
+        if news.keys() <= olds.keys():
+            account.request = _with_briefs(account.request, unchanged)
+        rejected = tracked.hold_the_rest(olds, news, after, account)
+        if rejected and not account.request:
+            news |= rejected
+        old_parts, new_parts = _parts((olds | rejected).values()), _parts(news.values())
+    with progress.stage("accounting for the changes"), budget.watch() as cut_short:
+        found = comparison.account_for(old_parts, new_parts, _parts(unchanged), account.request)
+    found.unverified += cut_short
+    broken = [new.name for new in news.values() if new.unreadable and not any(old.unreadable for old in olds.values())]
+    if broken and (found.trouble() > 1 or found.claims[3:] or not set(broken) <= olds.keys()):
+        # Compared as plain text, a bulk edit is all noise, and the one sure finding would drown in it.
+        account.unverified.append(Unverified(f"the records, as {broken[0]} can no longer be read in its format"))
+    else:
+        account.absorb(found)
+    return Workings(account, old_parts, new_parts, names)
+
+
+def finish(work: Workings, contract: Contract, details: bool) -> Examination:
+    account = work.account
+    if not any(work.names):
+        return Examination(Report(), account, [], [], [])
+    with progress.stage("writing the report"):
+        limits.apply(contract, account)
+        conclude.reject_unasked(account)
+        flags = conclude.faults(account)
+        report = conclude.report(account, flags, work.olds, work.names, details)
+    return Examination(report, account, flags, work.olds, work.news)
+
+
+def _sources(
+    same: Mapping[str, bytes], olds: Mapping[str, Document], news: Mapping[str, Document], request: Request
+) -> list[Document]:
+    """The unchanged files, read, if the edit may have drawn on them."""
+    grew = news.keys() - olds.keys() or request.permits("add", "restructure")
+    if grew or any(request.names(stem_of(name)) for name in same):
+        return [formats.read(name, data) for name, data in same.items()]
+    return []
+
+
+def _with_briefs(request: Request, unchanged: Iterable[Document]) -> Request:
+    """A request such as "Apply the changes in amendment.md" takes that file in."""
+    briefs = [
+        doc.text
+        for doc in unchanged
+        if doc.family in ("prose", "office") and len(doc.text) < _MOST_BRIEF and request.names(stem_of(doc.name))
+    ]
+    return Request("\n".join([request.text, *briefs]), request.granted) if briefs else request
+
+
+def _parts(documents: Iterable[Document]) -> list[Part]:
+    return [part for document in documents if document.family != "binary" for part in parts_of(document)]
