@@ -7,11 +7,14 @@ import gc
 from collections.abc import Sequence
 from importlib import import_module
 
-from tieout import sources
 from tieout.api.checking import check_pair
-from tieout.cli import output
+from tieout.api.history import check_since, load_with_accepted
+from tieout.cli import output, workspace
 from tieout.cli.options import ContractParser, contract_from
 from tieout.cli.streams import FINDINGS, TIES_OUT
+from tieout.contract import Contract
+from tieout.errors import TieoutError
+from tieout.report import Report
 
 _DESCRIPTION = """\
 Account for every change from BEFORE to AFTER, each a file or a folder.
@@ -21,7 +24,8 @@ Account for every change from BEFORE to AFTER, each a file or a folder.
   tieout check PATH           the same, for one file or folder
   tieout check REV            a revision against the work tree
   tieout check REV1..REV2     one revision against another
-  tieout check --pairs FILE   many pairs in one run; see --pairs FILE --help
+  tieout check --since STEP   each delegated edit after a snapshot
+  tieout check --pairs FILE   many pairs in one run; add --help for more
 
 Exit status: 0 it ties out, 1 findings, 2 it could not run."""
 
@@ -33,23 +37,47 @@ def run(argv: Sequence[str]) -> int:
         return status
     arguments = _parser().parse_intermixed_args(argv)
     contract, strict = contract_from(arguments)
-    pair = sources.load(arguments.before, arguments.after, staged=arguments.staged, revision=arguments.revision)
+    report = (_check_two_sides if arguments.since is None else _check_history)(arguments, contract)
+    return TIES_OUT if report.passes(strict=strict) else FINDINGS
+
+
+def _check_two_sides(arguments: argparse.Namespace, contract: Contract) -> Report:
+    if arguments.place is not None:
+        raise TieoutError("--in goes with --since")
+    pair, accepted = load_with_accepted(
+        arguments.before, arguments.after, staged=arguments.staged, revision=arguments.revision, warn=workspace.warn
+    )
     # A check builds millions of linked objects and frees few, so collecting as it goes only costs time.
     gc.disable()
     try:
         report = check_pair(pair, contract, details=output.wants_details(arguments))
     finally:
         gc.enable()
+    report = report.accepting(accepted) if accepted else report
     output.show(report, pair, arguments)
-    return TIES_OUT if report.passes(strict=strict) else FINDINGS
+    return report
+
+
+def _check_history(arguments: argparse.Namespace, contract: Contract) -> Report:
+    if arguments.before is not None or arguments.staged or arguments.revision is not None:
+        raise TieoutError("--since checks a whole workspace, and takes no path, --staged or --revision")
+    found = check_since(arguments.since, contract, arguments.place or ".", details=output.wants_details(arguments))
+    output.show(found.report, found.pair, arguments, steps=found.steps)
+    return found.report
 
 
 def _parser() -> argparse.ArgumentParser:
-    parser = ContractParser("check", "%(prog)s [BEFORE AFTER | PATH | REV | REV1..REV2] [options]", _DESCRIPTION)
+    parser = ContractParser(
+        "check", "%(prog)s [BEFORE AFTER | PATH | REV | REV1..REV2 | --since STEP] [options]", _DESCRIPTION
+    )
     parser.add_argument("before", nargs="?", metavar="BEFORE", help="the original")
     parser.add_argument("after", nargs="?", metavar="AFTER", help="the edited version")
     git = parser.add_argument_group("git")
     git.add_argument("--staged", action="store_true", help="check the index in place of the work tree")
     git.add_argument("--revision", metavar="REV", help="start from REV in place of HEAD, or compare REV1..REV2")
+    history = parser.add_argument_group("history")
+    since = "start from this step of `tieout log`; --asked is for the changes not yet recorded"
+    history.add_argument("--since", type=int, metavar="STEP", help=since)
+    workspace.add_place(history)
     output.add_options(parser)
     return parser

@@ -83,8 +83,11 @@ def changed_since_read(path: Path) -> TieoutError:
     return TieoutError(f"{path} has changed since it was read; no file was written")
 
 
-def settle(root: Path, last_step: int) -> None:
-    """Tidy up after a write whose step was recorded, or take back one whose step was not. Safe to repeat."""
+def settle(root: Path, last_step: int, *, lenient: bool = False) -> None:
+    """Tidy up after a write whose step was recorded, or take back one whose step was not. Safe to repeat.
+
+    Under `lenient`, tidying that fails is left for next time, so that a write which is done is not reported as failed.
+    """
     if not is_open(root):
         return
     journal = _load(path_in(root))
@@ -101,6 +104,8 @@ def settle(root: Path, last_step: int) -> None:
         journal.sync(root)
         path_in(root).unlink()
     except OSError as error:
+        if recorded and lenient:
+            return
         raise TieoutError(
             f"a write in {root} is unfinished: {error.filename}: {error.strerror}. `tieout log` will try to settle it"
         ) from error

@@ -149,7 +149,7 @@ class Workspace:
             with history.transaction():
                 history.add(entry, {name: self._written(history, name, new) for name, new in contents.items()})
         finally:
-            journal.settle(self.root, history.last_id())
+            journal.settle(self.root, history.last_id(), lenient=True)
 
     def _written(self, history: Store, name: str, content: Content | None) -> disk.Version | None:
         if content is None:
