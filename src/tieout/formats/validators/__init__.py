@@ -1,0 +1,133 @@
+"""What makes a file valid, by the name of its format. A validator is imported only when such a file has changed."""
+
+from collections.abc import Callable, Iterable
+from importlib import import_module
+from typing import Generic, NamedTuple, TypeVar, cast
+
+from tieout.document import Document, Problem
+from tieout.formats.base import Format
+from tieout.formats.validators.links import Link, Side
+
+EXTRA = "validators"  # the extra that installs every library named here
+
+Function = TypeVar("Function")
+
+
+class Validator(Generic[Function]):
+    def __init__(
+        self,
+        path: str,
+        formats: str,
+        checks: str,
+        *,
+        files: str = "",
+        fallible: bool = False,
+        reaches_files: bool = False,
+    ) -> None:
+        self.path = path  # module.function, in this package
+        self.formats = formats.split()
+        self.checks = checks  # what holds in a file that passes
+        self.files = tuple(files.split())  # if any, how a file's name must end
+        self.fallible = fallible  # it rejects some valid files, so it is believed only where it passed the original
+        self.reaches_files = reaches_files  # a file of any format may be what a reference points at
+
+    def suits(self, document: Document) -> bool:
+        return document.format in self.formats and (not self.files or document.name.lower().endswith(self.files))
+
+    def load(self) -> Function:
+        """Raises ImportError, now or when the function is called, if a library is missing."""
+        module, function = self.path.split(".")
+        return cast(Function, getattr(import_module(f"{__name__}.{module}"), function))
+
+
+class Check(NamedTuple):
+    """One thing that is checked in a format."""
+
+    text: str
+    optional: bool  # it needs the extra
+
+
+_CONTRACTS = "markdown text docx"
+_GTFS = (
+    "agency.txt stops.txt routes.txt trips.txt stop_times.txt calendar.txt calendar_dates.txt shapes.txt levels.txt "
+    "frequencies.txt transfers.txt pathways.txt fare_attributes.txt fare_rules.txt"
+)
+
+# What is wrong with one file.
+ALONE: tuple[Validator[Callable[[Document], Iterable[Problem]]], ...] = (
+    Validator("records.treebank", "conllu", "heads form one tree"),
+    Validator("records.bonds", "sdf", "bonds join atoms that exist"),
+    Validator("records.envelopes", "edifact x12", "trailers repeat their header's reference"),
+    Validator("records.events", "icalendar", "events end after they start"),
+    Validator("records.aliases", "zone", "a CNAME stands alone"),
+    Validator("pgn.moves", "pgn", "moves are legal"),
+    Validator("workbook.errors", "xlsx", "no formula holds #REF! or takes in its own cell"),
+)
+
+# The same, through the field's own library.
+WITH_LIBRARY: tuple[Validator[Callable[[Document], Iterable[Problem]]], ...] = (
+    Validator("values.calendar", "icalendar", "dates and rules parse"),
+    Validator("values.zone", "zone", "records parse"),
+    Validator("syntax.statements", "sql", "statements parse", fallible=True),
+    Validator("syntax.program", "go rust javascript terraform shell", "the code parses", fallible=True),
+    Validator("syntax.program", "c", "Java parses", files=".java", fallible=True),
+)
+
+# What held in the old file and does not in the new.
+PAIRED: tuple[Validator[Callable[[Document, Document], Iterable[Problem]]], ...] = (
+    Validator("totals.stale", "csv tsv psv markdown html docx xlsx pptx", "totals add up"),
+    Validator("lilypond.bars", "lilypond", "bars keep their length"),
+    Validator("clauses.drifted", _CONTRACTS, "clause references follow a renumbering"),
+)
+
+# References, which may lead from one file into another.
+LINKED: tuple[Validator[Callable[[Side], Iterable[Link]]], ...] = (
+    Validator("pointers.gedcom", "gedcom", "pointers resolve"),
+    Validator("pointers.urdf", "urdf", "joints, links and materials resolve"),
+    Validator("pointers.materials", "obj mtl", "materials resolve"),
+    Validator("pointers.accounts", "beancount", "accounts are opened"),
+    Validator("gtfs.links", "csv", "GTFS ids resolve", files=_GTFS),
+    Validator("sql.links", "sql", "keys and indexes name tables and columns that exist"),
+    Validator("dot.links", "dot", "edges join declared nodes and clusters"),
+    Validator("latex.links", "latex bibtex", "labels, citations and inputs resolve"),
+    Validator("markdown.links", "markdown", "anchors, links and footnotes resolve", reaches_files=True),
+    Validator("clauses.links", _CONTRACTS, "clause references resolve"),
+    Validator("terms.links", _CONTRACTS, "terms in use stay defined"),
+    Validator("workbook.links", "xlsx", "formulas point at sheets, names and cells that exist"),
+)
+
+# The problems that these readers find are dangling references, and are weighed with the others.
+READ_AS_LINKS = ("gedcom",)
+
+# What the readers' own `validate` checks. Other code has its brackets and blocks matched.
+_BY_READERS = {
+    "adif": "field lengths are right",
+    "beancount ledger": "transactions balance",
+    "cif": "loop rows are full",
+    "conllu": "heads exist",
+    "csv tsv psv": "no row is longer than the header",
+    "edifact x12": "segment and message counts are right",
+    "html": "elements close",
+    "json geojson jsonl jsonc": "no key repeats",
+    "latex": "braces and environments close",
+    "makefile": "blocks close and recipes are indented with tabs",
+    "markdown": "fences close and table rows fit",
+    "obj": "faces use vertices that exist",
+    "po": "placeholders match",
+    "python": "the code parses",
+    "sdf": "atom and bond counts are right",
+    "srt webvtt": "times ascend",
+    "tle": "checksums are right",
+    "yaml": "no key repeats and aliases resolve",
+}
+
+
+def checks_of(entry: Format) -> list[Check]:
+    """What is checked in a format, beyond its being readable."""
+    found = []
+    if entry.validate and entry.name not in READ_AS_LINKS:
+        usual = "brackets and blocks close" if entry.family == "code" else "its own rules hold"
+        found.append(next((said for names, said in _BY_READERS.items() if entry.name in names.split()), usual))
+    found += [each.checks for table in (ALONE, PAIRED, LINKED) for each in table if entry.name in each.formats]
+    optional = [Check(each.checks, True) for each in WITH_LIBRARY if entry.name in each.formats]
+    return [*(Check(said, False) for said in found), *optional]
