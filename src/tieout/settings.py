@@ -6,6 +6,7 @@ import os
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
+from tieout.contract import NOTATIONS
 from tieout.errors import TieoutError
 
 
@@ -14,16 +15,18 @@ class Settings(NamedTuple):
     keep: tuple[str, ...] = ()
     exact: bool = False
     strict: bool = False
+    dates: str = ""
+    decimal: str = ""
 
     def under_flags(
         self, allow: Sequence[str], keep: Sequence[str], exact: bool | None, strict: bool | None
     ) -> Settings:
         """Flags win. Lists add up, so that one `--keep` does not lift every limit that the project has set."""
-        return Settings(
-            (*allow, *(entry for entry in self.allow if entry not in allow and entry not in keep)),
-            (*keep, *(entry for entry in self.keep if entry not in allow and entry not in keep)),
-            self.exact if exact is None else exact,
-            self.strict if strict is None else strict,
+        return self._replace(
+            allow=(*allow, *(entry for entry in self.allow if entry not in allow and entry not in keep)),
+            keep=(*keep, *(entry for entry in self.keep if entry not in allow and entry not in keep)),
+            exact=self.exact if exact is None else exact,
+            strict=self.strict if strict is None else strict,
         )
 
 
@@ -75,6 +78,10 @@ def _validate(table: object, source: str) -> Settings:
         if isinstance(Settings._field_defaults[key], bool):
             if not isinstance(value, bool):
                 raise TieoutError(f"{source}: '{key}' must be true or false")
+            values[key] = value
+        elif key in NOTATIONS:
+            if value not in NOTATIONS[key]:
+                raise TieoutError(f"{source}: '{key}' must be one of {', '.join(NOTATIONS[key])}")
             values[key] = value
         elif isinstance(value, list) and all(isinstance(entry, str) and entry.strip() for entry in value):
             values[key] = tuple(value)

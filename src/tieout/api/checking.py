@@ -6,7 +6,7 @@ import os
 from collections.abc import Iterable
 
 from tieout import sources
-from tieout.contract import Contract
+from tieout.contract import NOTATIONS, Contract
 from tieout.errors import TieoutError
 from tieout.report import Report
 
@@ -19,6 +19,8 @@ def check(
     allow: Iterable[str] = (),
     keep: Iterable[str] = (),
     exact: bool = False,
+    dates: str = "",
+    decimal: str = "",
     staged: bool = False,
     revision: str | None = None,
     details: bool = False,
@@ -32,9 +34,12 @@ def check(
     pattern, an address or text in the document; under `exact`, only what `allow` names may change. `details` lists
     the changes behind each pattern.
 
+    `dates` ("dmy", "mdy" or "ymd") and `decimal` ("point" or "comma") say how to read 03/04/2025 and 1,234 where the
+    files themselves do not show it.
+
     Reads no settings file and writes nothing. Raises TieoutError if the check cannot run.
     """
-    contract = contract_of(asked, allow, keep, exact)
+    contract = contract_of(asked, allow, keep, exact, dates, decimal)
     return check_pair(sources.load(before, after, staged=staged, revision=revision), contract, details=details)
 
 
@@ -45,8 +50,13 @@ def check_pair(pair: sources.Pair, contract: Contract, *, details: bool = False)
     return compare(pair.before.files, pair.after.files, contract, details=details)
 
 
-def contract_of(asked: str, allow: Iterable[str], keep: Iterable[str], exact: bool) -> Contract:
-    return Contract(asked, _entries("allow", allow), _entries("keep", keep), exact)
+def contract_of(
+    asked: str, allow: Iterable[str], keep: Iterable[str], exact: bool, dates: str = "", decimal: str = ""
+) -> Contract:
+    for option, given in (("dates", dates), ("decimal", decimal)):
+        if given and given not in NOTATIONS[option]:
+            raise TieoutError(f"{option} must be one of {', '.join(NOTATIONS[option])}, not {given!r}")
+    return Contract(asked, _entries("allow", allow), _entries("keep", keep), exact, dates, decimal)
 
 
 def _entries(option: str, given: Iterable[str]) -> tuple[str, ...]:

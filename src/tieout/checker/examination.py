@@ -36,7 +36,7 @@ class Examination(NamedTuple):
 def investigate(before: Mapping[str, bytes], after: Mapping[str, bytes], contract: Contract) -> Workings:
     account = Account(Request(contract.asked, limits.granted(contract)))
     with progress.stage("reading"):
-        olds, news = reading.read_changed(before, after, account)
+        olds, news = reading.read_changed(before, after, account, contract)
         names = list(olds), list(news)
         if not olds and not news:
             return Workings(account, [], [], names)

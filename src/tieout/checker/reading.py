@@ -4,14 +4,17 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from tieout import formats
-from tieout.checker import guards
+from tieout.checker import ambiguity, guards
 from tieout.checker.account import Account
+from tieout.contract import Contract
 from tieout.document import Document
+
+Named = dict[str, Document]
 
 
 def read_changed(
-    before: Mapping[str, bytes], after: Mapping[str, bytes], account: Account
-) -> tuple[dict[str, Document], dict[str, Document]]:
+    before: Mapping[str, bytes], after: Mapping[str, bytes], account: Account, contract: Contract
+) -> tuple[Named, Named]:
     """The files that differ, by name. Damage to their bytes goes into `account`."""
     olds = {name: formats.read(name, data) for name, data in sorted(before.items()) if after.get(name) != data}
     names = [name for name in sorted(after) if after[name] != before.get(name)]
@@ -23,7 +26,12 @@ def read_changed(
         old_read, news[name] = _read_pair(old, old_data, name, after[name], list(olds.values()), account)
         if old_read:
             olds[old_read.name] = old_read
-    return olds, news
+    return _settled(olds, news, contract, account) if olds else (olds, news)
+
+
+def _settled(olds: Named, news: Named, contract: Contract, account: Account) -> tuple[Named, Named]:
+    sides = ambiguity.settle(ambiguity.Sides(list(olds.values()), list(news.values()), []), contract, account)
+    return dict(zip(olds, sides.olds, strict=True)), dict(zip(news, sides.news, strict=True))
 
 
 def stem_of(name: str) -> str:

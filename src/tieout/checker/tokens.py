@@ -7,6 +7,11 @@ from datetime import date
 from functools import cache, lru_cache
 from typing import Literal, NamedTuple
 
+from tieout.checker import dates, figures
+from tieout.checker.dates import CLOCK
+from tieout.checker.notation import Written, is_negated, narrow, notation_of, written
+from tieout.contract import DATE_ORDERS, DECIMAL_MARKS
+
 CJK = "\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff"
 MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 DAY = 86400
@@ -15,7 +20,6 @@ _MONTH = (
     r"(?i:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sep(?:t(?:ember)?)?"
     r"|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)"
 )
-_CLOCK = r"\d{1,3}:\d\d(?::\d\d(?:[.,]\d{1,6})?|\.\d{3})?(?: ?(?i:[ap]m\b|[ap]\.m\.))?|\d{1,2} ?(?i:[ap]m\b)"
 _DATE = (
     r"\d{4}(?:-\d\d?-|/\d\d?/|\.\d\d\.)\d\d?|\d\d?(?:-\d\d?-|/\d\d?/|\.\d\d?\.)\d{4}|\d\d?/\d\d?/\d\d"
     rf"|\d{{4}}年\d\d?月\d\d?日|\d\d?(?:st|nd|rd|th)?[ -]{_MONTH}[ -]\d{{4}}"
@@ -26,14 +30,15 @@ _NUMBER = (
     r"|\d+(?:\.\d+)?(?:[eE][-+]?\d{1,3}\b)?|(?<![\w.)])\.\d+"
 )
 # No-break spaces are tokens, so that losing one is seen.
-_TOKEN = re.compile(
-    rf"\d{{8}}T\d{{6}}|(?:{_DATE})(?:[T ](?=\d\d:)(?:{_CLOCK}))?(?!\d)|(?:{_CLOCK})(?![\d:])|\d+(?:\.\d+){{2,}}"
+_TOKEN = (
+    rf"\d{{8}}T\d{{6}}|(?:{_DATE})(?:[T ](?=\d\d:)(?:{CLOCK}))?(?!\d)|(?:{CLOCK})(?![\d:])|\d+(?:\.\d+){{2,}}"
     rf"|(?:(?<![\w)\]%.-])[-−](?=\.?\d))?(?:{_NUMBER})"
     rf"|[{CJK}]|[^\W\d{CJK}][^\W{CJK}]*(?:['’][a-z]{{1,2}}\b)?|[^ \t\n\r]"
 )
 _IS_NUMBER = re.compile(r"[-−]?(?:\d[\d.,]*|\.\d+)(?:[eE][-+]?\d{1,3})?")
-_PART = re.compile(rf"[{CJK}]+|\d+(?:\.\d+)*|[A-Z]+(?![^\W\dA-Z_{CJK}])|[^\W\d_{CJK}][^\W\dA-Z_{CJK}]*")
-_HAS_CJK = re.compile(f"[{CJK}]")
+_PART = rf"[{CJK}]+|\d+(?:\.\d+)*|[A-Z]+(?![^\W\dA-Z_{CJK}])|[^\W\d_{CJK}][^\W\dA-Z_{CJK}]*"
+# A full-width comma is punctuation, unless it sets off three full-width digits.
+_WIDE_FIGURE = "(?<![０-９])－?[０-９]+(?:[．／－：][０-９]+|，[０-９]{3}(?![０-９]))*"
 _CACHE = 1 << 16
 
 
@@ -43,29 +48,72 @@ class Quantity(NamedTuple):
     unit: Literal["number", "date", "time"]
     value: float
     places: int = 0  # digits written after the point
-    other: float | None = None  # the month-first reading of a date that has two
+    other: float | None = None  # the month-first reading of a date that has two, where nothing settles it
 
 
-@lru_cache(_CACHE)
+@cache
+def _compiled(pattern: str, ascii_only: bool = False) -> re.Pattern[str]:
+    """The ranges of Chinese characters are slow to compile, and ASCII text does as well with one of them."""
+    return re.compile(pattern.replace(CJK, CJK[0]) if ascii_only else pattern)
+
+
+@lru_cache(_CACHE, typed=True)
 def tokens(text: str) -> tuple[str, ...]:
-    return tuple(_TOKEN.findall(text))
+    if type(text) is str and text.isascii():
+        return tuple(_compiled(_TOKEN, True).findall(text))
+    if is_negated(text):
+        return (text,)
+    apart = notation_of(text) in DECIMAL_MARKS and figures.sign_apart(text)
+    return tuple(
+        written(text[start:end], notation_of(text), negated=apart and text[start].isdigit())
+        for start, end in _spans(text)
+    )
 
 
-@lru_cache(4096)
+@lru_cache(4096, typed=True)
 def spans(text: str) -> tuple[tuple[int, int], ...]:
-    return tuple(match.span() for match in _TOKEN.finditer(text))
+    return _spans(text)
 
 
-@lru_cache(_CACHE)
+def _spans(text: str) -> tuple[tuple[int, int], ...]:
+    whole = _lone_value(text) if isinstance(text, Written) else None
+    if not whole:
+        return _cut(text)
+    start, end = whole
+    return (*_cut(text[:start]), whole, *((low + end, high + end) for low, high in _cut(text[end:])))
+
+
+def _cut(text: str) -> tuple[tuple[int, int], ...]:
+    if not text.isascii():
+        text = _compiled(_WIDE_FIGURE).sub(lambda match: narrow(match[0]), text)
+    return tuple(match.span() for match in _compiled(_TOKEN, text.isascii()).finditer(text))
+
+
+def _lone_value(text: Written) -> tuple[int, int] | None:
+    """In a column of dates or numbers, spellings are safe to read that running text would hold by chance."""
+    if text.notation in DECIMAL_MARKS:
+        return figures.span(text)
+    return (len(text) - len(text.lstrip()), len(text.rstrip())) if dates.parse(text.strip()) else None
+
+
+@lru_cache(_CACHE, typed=True)
 def quantity(token: str) -> Quantity | None:
     """What one token measures, if anything."""
+    notation = notation_of(token)
+    if notation in DATE_ORDERS and (moment := _moment(token, notation)):
+        return moment
+    if notation in DECIMAL_MARKS and (found := figures.readings(token)):
+        return _number("-" * is_negated(token) + (found.get(notation) or found.popitem()[1]))
+    token = narrow(token)
     if not token or not (token[-1].isdigit() or token[0].isdigit()) or len(token) > 40:
         return None
     if _IS_NUMBER.fullmatch(token) and (number := _number(token)):
         return number
-    if re.fullmatch(_CLOCK, token):
+    if _compiled(CLOCK).fullmatch(token):
         return _time(token)
-    return _moment(token)
+    token = re.sub(r"^(\d{4})(\d\d)(\d\d)T(\d\d)(\d\d)(\d\d)$", r"\1-\2-\3T\4:\5:\6", token)
+    # On its own, 1.10.12 is more likely a version than a date.
+    return None if re.fullmatch(r"\d\d?[-.]\d\d?[-.]\d\d|\d+[^\W\d]+\d+", token) else _moment(token, "")
 
 
 def _number(token: str) -> Quantity | None:
@@ -93,30 +141,13 @@ def _time(token: str) -> Quantity:
     return Quantity("time", hours * 3600 + minutes * 60 + seconds + float(f"0.{fraction}0"), len(fraction))
 
 
-def _moment(token: str) -> Quantity | None:
-    token = re.sub(r"^(\d{4})(\d\d)(\d\d)T(\d\d)(\d\d)(\d\d)$", r"\1-\2-\3T\4:\5:\6", token)
-    match = re.fullmatch(rf"({_DATE})(?:[T ]({_CLOCK}))?", token)
-    if not match:
+def _moment(token: str, order: str) -> Quantity | None:
+    dated = dates.parse(token)
+    if not dated:
         return None
-    digits = re.findall(r"\d+", match[1])
-    numbers = [int(part) for part in digits]
-    if name := re.search(_MONTH, match[1]):
-        readings = [(numbers[1], MONTHS.index(name[0][:3].casefold()) + 1, numbers[0])]
-    elif len(digits[0]) == 4:
-        readings = [(numbers[0], numbers[1], numbers[2])]
-    else:
-        year = numbers[2] + (2000 if len(digits[2]) == 2 else 0)
-        readings = [(year, numbers[1], numbers[0]), (year, numbers[0], numbers[1])]
-    clock = _time(match[2]) if match[2] else Quantity("time", 0)
-    days = [day * DAY + clock.value for reading in readings if (day := _ordinal(*reading))]
-    return Quantity("date", days[0], clock.places, days[1] if len(set(days)) > 1 else None) if days else None
-
-
-def _ordinal(year: int, month: int, day: int) -> int:
-    try:
-        return date(year, month, day).toordinal()
-    except ValueError:
-        return 0
+    clock = _time(dated.clock) if dated.clock else Quantity("time", 0)
+    first, other = (dated.day(way).toordinal() * DAY + clock.value for way in (order, order or "mdy"))
+    return Quantity("date", first, clock.places, other if other != first else None)
 
 
 def day_of(moment: float) -> date:
@@ -139,12 +170,12 @@ def plain(number: float) -> str:
     return f"{number + 0.0:.15g}"
 
 
-@lru_cache(_CACHE)
+@lru_cache(_CACHE, typed=True)
 def atom(token: str) -> str:
     """One spelling for all tokens that mean the same."""
     if value := quantity(token):
         return plain(value.value) if value.unit == "number" else shown(value)
-    return token.casefold().replace("’", "'")
+    return narrow(token).casefold().replace("’", "'")
 
 
 def is_word(token: str) -> bool:
@@ -152,24 +183,26 @@ def is_word(token: str) -> bool:
     return token[-1].isalnum() or token[0].isalnum()
 
 
-@lru_cache(_CACHE)
+@lru_cache(_CACHE, typed=True)
 def atoms(text: str) -> tuple[str, ...]:
     return tuple(atom(token) for token in tokens(text) if is_word(token))
 
 
-@lru_cache(_CACHE)
+@lru_cache(_CACHE, typed=True)
 def sole_quantity(text: str) -> Quantity | None:
     """The quantity that a short value such as "$1,200.50" or "12 kg" holds."""
     parts = tokens(text)
     found = [value for token in parts if (value := quantity(token))] if len(parts) <= 5 else []
     if len(found) != 1 or sum(map(is_word, parts)) > 2:
         return None
-    negative = found[0].unit == "number" and (parts[0] == "-" or (parts[0], parts[-1]) == ("(", ")"))
+    negative = (found[0].unit == "number" and not any(map(is_negated, parts))) and (
+        parts[0] in "-−" or (parts[0], parts[-1]) == ("(", ")")
+    )
     return found[0]._replace(value=-found[0].value) if negative else found[0]
 
 
 def has_cjk(text: str) -> bool:
-    return not text.isascii() and bool(_HAS_CJK.search(text))
+    return not text.isascii() and bool(_compiled(f"[{CJK}]").search(text))
 
 
 @cache
@@ -184,8 +217,8 @@ def simplified(text: str) -> str:
     """Traditional Chinese characters as simplified ones, and full-width letters and digits as plain ones."""
     if not has_cjk(text):
         return text
-    text = re.sub("[０-９Ａ-Ｚａ-ｚ]+", lambda match: unicodedata.normalize("NFKC", match[0]), text)
-    return re.sub(f"[{CJK}]+", lambda match: _converter()(match[0]), text)
+    plainer = re.sub("[０-９Ａ-Ｚａ-ｚ]+", lambda match: unicodedata.normalize("NFKC", match[0]), text)
+    return written(re.sub(f"[{CJK}]+", lambda match: _converter()(match[0]), plainer), notation_of(text))
 
 
 @lru_cache(_CACHE)
@@ -216,7 +249,7 @@ def stem(word: str, whole: bool = False) -> str:
 def parts(text: str) -> tuple[str, ...]:
     """Words in lower case, with identifiers taken apart and Chinese as overlapping pairs of characters."""
     found: list[str] = []
-    for part in _PART.findall(simplified(text)):
+    for part in _compiled(_PART, text.isascii()).findall(simplified(text)):
         if has_cjk(part):
             found += [part[at : at + 2] for at in range(max(1, len(part) - 1))]
         else:

@@ -12,6 +12,7 @@ from tieout.formats.base import Format, ParseError
 
 _SEPARATORS = ",;\t|"
 _SAMPLE_ROWS = 60
+_MOST_SNIFFED_TITLES = 4
 _DIRECTIVE = re.compile(r'"?sep=([^\w\n"])"?[,;\t]*$', re.IGNORECASE | re.MULTILINE)
 _SHAPES = re.compile(
     r"(?P<date>\d{1,4}[-/.]\d\d?[-/.]\d{1,4}(?:[ T].*)?|\d{4}-\d\d|\d\d?:\d\d.*)"
@@ -223,6 +224,9 @@ def _is_table(head: str) -> bool:
         return True
     separator = _separator(head, ",")
     lines = list(islice(_lines(head, separator), _SAMPLE_ROWS))
+    if titles := _title_count(head, lines):
+        # Running text can lead up to a few lines with commas, so a table under a title must be most of the file.
+        lines = lines[titles:] if titles <= _MOST_SNIFFED_TITLES and len(lines) > 3 * titles + 2 else []
     if len(lines) > 2 and not head.endswith("\n") and len(lines[-1].values) < len(lines[0].values):
         lines.pop()  # the sample may have cut it short
     if len(lines) < 2:

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from tieout.checker import dates, figures
 from tieout.checker.account import Account, Claim, Flag, fields_of, flag_edit, pairs_of
 from tieout.checker.diff import Diff, Edit, stretch
 from tieout.checker.fitting import Line, Point, fit, usual_places
@@ -17,6 +18,7 @@ from tieout.document import Role
 
 _CODED = re.compile(r"([^\W\d]+)(\d+)([^\W\d]*)")
 _MOST_RULES = 12
+_EXAMPLES = 200  # results whose spelling an expected value follows
 
 
 class Step(NamedTuple):
@@ -156,42 +158,44 @@ def _exceptions(obeying: Sequence[Step], rest: Sequence[Step], rules: Sequence[t
     ]
 
 
-def _expected(line: Line, old: Quantity, like: Step, places: int) -> str:
+def _expected(line: Line, old: Quantity, obeying: Sequence[Step], places: int) -> str:
     """The predicted value, spelled as the rule's other results are."""
-    value = line.predict(old.value, places)
-    if like.new.unit != "number":
-        text = shown(like.new._replace(value=value % DAY if like.new.unit == "time" and value < 0 else value))
-        return text.replace(".", ",") if "," in like.edit.now and like.new.unit == "time" else text
-    coded = _CODED.fullmatch(like.edit.now)
+    value, like = line.predict(old.value, places), obeying[0]
+    examples = [step.edit.came[0] for step in obeying[:_EXAMPLES]]
+    if like.new.unit == "date":
+        text = shown(like.new._replace(value=value))
+        return dates.spelled_like(day_of(value), shown(Quantity("time", value % DAY)), examples) or text
+    if like.new.unit == "time":
+        text = shown(like.new._replace(value=value % DAY if value < 0 else value))
+        return text.replace(".", ",") if "," in like.edit.now else text
     text = f"{value:.{places}f}"
-    if coded:
+    if coded := _CODED.fullmatch(like.edit.now):
         return coded[1] + text.zfill(len(coded[2]) if coded[2][0] == "0" else 0) + coded[3]
-    return text.replace(".", ",") if re.search(r",\d\d?$", like.edit.now) else text
+    return figures.spelled_like(text, examples)
 
 
 def _claim(
     line: Line, obeying: list[Step], wrong: list[Step], points: dict[Edit, Point], diff: Diff, request: Request
 ) -> Claim:
     like, edits = obeying[0], [step.edit for step in obeying]
-    places = {
-        name: commonest(points[edit].places for edit in group)[0]
-        for name, group in grouped(edits, lambda edit: edit.old.field).items()
-    }
+    fields = grouped(obeying, lambda step: step.edit.old.field)
+    places = {name: commonest(points[step.edit].places for step in group)[0] for name, group in fields.items()}
     flags: list[Flag] = []
     for step in wrong:
+        name = step.edit.old.field
         # A value that the request states outright is its own instruction.
         if not (request.mentions(step.edit.now) == 1 and len(step.edit.now) > 2):
-            flags.append(flag_edit(step.edit, expected=_expected(line, step.old, like, places[step.edit.old.field])))
+            flags.append(flag_edit(step.edit, expected=_expected(line, step.old, fields[name], places[name])))
 
     def stands_out(token: str) -> bool:
         value = measure(token)
-        if not value or value.unit != like.old.unit or token[0].isalpha() != like.edit.was[0].isalpha():
+        if not value or value.unit != like.old.unit or bool(quantity(token)) != bool(quantity(like.edit.was)):
             return False
         return abs(line.predict(value.value, max(places.values())) - value.value) > 1e-9 * abs(value.value)
 
     def expected(site: Site) -> str | None:
         value = measure(site.token)
-        return _expected(line, value, like, places[site.leaf.field]) if value else None
+        return _expected(line, value, fields[site.leaf.field], places[site.leaf.field]) if value else None
 
     judged = reach(
         [site_of(edit) for edit in edits],

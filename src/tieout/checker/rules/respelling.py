@@ -2,19 +2,25 @@
 
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import partial
 from itertools import groupby
 
+from tieout.checker import dates, figures
 from tieout.checker.account import Account, Claim, Flag, fields_of, flag_edit, flag_value, pairs_of, subject
 from tieout.checker.diff import Diff, Edit
 from tieout.checker.items import FRAMING, Item
+from tieout.checker.misreading import cause_of, flag_misread, lost_zeros, may_lose_zeros
+from tieout.checker.notation import notation_of
 from tieout.checker.sequence import commonest, few, grouped
 from tieout.checker.sites import Site, flag_skipped, reach, reach_among, site_of, untouched
 from tieout.checker.terms import spelled_numbers
 from tieout.checker.tokens import (
+    DAY,
+    Quantity,
     atoms,
     clip,
+    day_of,
     has_cjk,
     is_word,
     parts,
@@ -27,9 +33,12 @@ from tieout.checker.tokens import (
 )
 from tieout.document import Role
 
+_EXAMPLES = 200  # results whose spelling an expected value follows
+
 
 def find(diff: Diff, account: Account) -> None:
     _script(diff, account)
+    _codes(diff, account)
     _quantities(diff, account)
     _rearranged(diff, account)
     _whole_values(diff, account)
@@ -62,7 +71,8 @@ def _readings(text: str) -> tuple[float | None, float | None]:
     value = sole_quantity(text) if all(quantity(token) or not is_word(token) for token in tokens(text)) else None
     if value and value.unit == "number" and re.fullmatch(r"(19|20)\d{6}", text):
         value = quantity(f"{text[:4]}-{text[4:6]}-{text[6:]}") or value
-    if value and value.unit == "date" and not value.other and (lead := re.match(r"(\d\d?)\D(\d\d?)\D", text)):
+    unsettled = value and value.unit == "date" and not value.other and not notation_of(text)
+    if value and unsettled and (lead := re.match(r"(\d\d?)\D(\d\d?)\D", text)):
         # A date that can be read in only one order shows which order its neighbours are in.
         first, second = int(lead[1]), int(lead[2])
         return value.value if second <= 12 else math.nan, value.value if first <= 12 else math.nan
@@ -87,35 +97,90 @@ def _quantities(diff: Diff, account: Account) -> None:
         orders = [(a, b) for a in (0, 1) for b in (0, 1)]
         a, b = max(orders, key=lambda o: sum(readings[e][0][o[0]] == readings[e][1][o[1]] for e in group))
         same = [edit for edit in group if readings[edit][0][a] == readings[edit][1][b]]
-        stripped = [edit for edit in same if re.fullmatch(r"0\d+", edit.was) and edit.now == edit.was.lstrip("0")]
-        same = [edit for edit in same if edit not in set(stripped)] if stripped else same
-        for edits_alike, lossy in ((stripped, True), (same, False)):
-            if len(edits_alike) < 2 + (2 * len(edits_alike) < len(group)):
+        stripped = {edit: None for edit in same if re.fullmatch(r"0\d+", edit.was) and edit.now == edit.was.lstrip("0")}
+        same = [edit for edit in same if edit not in stripped]
+        for alike, lossy in ((list(stripped), True), (same, False)):
+            if len(alike) < 2 + (2 * len(alike) < len(group)):
                 continue
-            fields = {edit.old.field for edit in edits_alike}
-            old_shapes = {shape(edit.was) for edit in edits_alike} - {shape(edit.now) for edit in edits_alike}
-            done = set(edits_alike)
-            wrong = [e for e in group if e not in done and e.old.field in fields and shape(e.was) in old_shapes]
-            wrong = [edit for edit in wrong if shape(edit.was) != shape(edit.now)]
-            wrong = wrong if few(len(wrong), len(edits_alike)) else []
-            flags = [flag_edit(edit, expected=_same_as(edit, readings[edit][0][a])) for edit in wrong]
-            if unit != "number":
-                left = untouched(diff, lambda token: shape(token) in old_shapes and quantity(token), fields)
-                flags += reach([*map(site_of, edits_alike)], left, account.request).flags()
-            name, first = fields_of((edit.old for edit in edits_alike), f"{unit}s"), edits_alike[0]
-            summary = f"{name}, {'without leading zeros' if lossy else 'as'}: {first.was} → {first.now}".replace(
-                ", as:", " as in"
-            )
-            tied = account.request.names(name) and not lossy
+            wrong = _wrongly_respelled(alike, group)
+            flags = [flag_edit(edit, expected=_same_as(edit, readings[edit][0][a], alike)) for edit in wrong]
+            flags += _not_respelled(alike, unit, diff, account)
+            name, first = fields_of((edit.old for edit in alike), f"{unit}s"), alike[0]
+            summary = f"{name}{', without leading zeros:' if lossy else ' as in'} {first.was} → {first.now}"
+            tied = may_lose_zeros(account.request, name) if lossy else account.request.names(name)
             account.claims.append(
-                Claim("respelled", summary, pairs_of(edits_alike), flags, tied, lossy, incidental=not lossy)
+                Claim("respelled", summary, pairs_of(alike), flags, tied, lossy, incidental=not lossy)
             )
-            diff.close([*edits_alike, *wrong])
+            diff.close([*alike, *wrong])
 
 
-def _same_as(edit: Edit, reading: float | None) -> str:
+def _look(text: str) -> tuple[str, str]:
+    """How a value is written. 03/04/2025 looks one way when the day comes first, and another when the month does."""
+    return shape(text), notation_of(text)
+
+
+def _wrongly_respelled(done: Sequence[Edit], group: Sequence[Edit]) -> list[Edit]:
+    """The values that were given the new spelling, and another meaning with it."""
+    fields, right = {edit.old.field for edit in done}, set(done)
+    old_looks = {_look(edit.was) for edit in done} - {_look(edit.now) for edit in done}
+    rest = [edit for edit in group if edit not in right and edit.old.field in fields]
+    wrong = [edit for edit in rest if _look(edit.was) in old_looks and _look(edit.was) != _look(edit.now)]
+    misread = [edit for edit in rest if cause_of(edit.was, edit.now) or cause_of(edit.now, edit.was)]
+    return list(dict.fromkeys([*misread, *(wrong if few(len(wrong), len(done)) else ())]))
+
+
+def _not_respelled(done: Sequence[Edit], unit: str, diff: Diff, account: Account) -> list[Flag]:
+    """Dates and times that kept the old spelling, and numbers that mean something else in the new one."""
+    fields, now = {edit.old.field for edit in done}, notation_of(done[0].now)
+    old_shapes = {shape(edit.was) for edit in done} - {shape(edit.now) for edit in done}
+    if unit == "number" and now == notation_of(done[0].was):
+        return []
+
+    def stale(token: str) -> bool:
+        if not quantity(token):
+            return False
+        if unit != "number" and shape(token) in old_shapes:
+            return True
+        return notation_of(token) == notation_of(done[0].was) != now and not _reads_alike(token, now)
+
+    def expected(site: Site) -> str | None:
+        value = quantity(token := tokens(site.leaf.text)[site.at])
+        return _spelled(value, done) if value else token
+
+    return reach([*map(site_of, done)], untouched(diff, stale, fields), account.request).flags(expected)
+
+
+def _reads_alike(token: str, notation: str) -> bool:
+    """Whether a value can be read in another notation, and means the same there."""
+    dated = dates.parse(token)
+    meanings: Mapping[str, object] = dated.days if dated else figures.readings(token)
+    return meanings.get(notation_of(token)) == meanings.get(notation or "point")
+
+
+def _same_as(edit: Edit, reading: float | None, done: Sequence[Edit]) -> str:
     value = sole_quantity(edit.was)
-    return shown(value._replace(value=reading)) if value and reading is not None else edit.was
+    return _spelled(value._replace(value=reading), done) if value and reading is not None else edit.was
+
+
+def _spelled(value: Quantity, done: Sequence[Edit]) -> str:
+    """A value in the spelling that the others were given."""
+    examples = [edit.now for edit in done[:_EXAMPLES]]
+    if value.unit == "date" and not math.isnan(value.value):
+        clock = shown(Quantity("time", value.value % DAY))
+        return dates.spelled_like(day_of(value.value), clock, examples) or shown(value)
+    return figures.spelled_like(shown(value), examples) if value.unit == "number" else shown(value)
+
+
+def _codes(diff: Diff, account: Account) -> None:
+    """Postcodes and account numbers that were taken for numbers. A whole field of them is one fault."""
+    spoiled = (edit for edit in diff.edits if edit.old.role is Role.DATA and lost_zeros(edit.old.text, edit.new.text))
+    for name, edits in grouped(spoiled, lambda edit: edit.old.field).items():
+        if may_lose_zeros(account.request, name):
+            summary = f"{name}, without leading zeros: {edits[0].was} → {edits[0].now}"
+            account.claims.append(Claim("respelled", summary, pairs_of(edits), tied=True, lossy=True))
+        else:
+            account.flags.append(flag_misread([(edit.old, edit.new) for edit in edits]))
+        diff.close(edits)
 
 
 def _letters(text: str) -> str:
