@@ -17,6 +17,7 @@ from tieout.report import Unverified
 
 Choice = dict[Column, str]
 
+_COPIED = 0.8  # the share of a new column's values that, if found in the originals, shows it to be a copy
 _WORDS = {
     "dmy": "day first",
     "mdy": "month first",
@@ -86,12 +87,15 @@ def _try_readings(
 ) -> Choice:
     """The reading under which the edit makes most sense. Only a doubt about the originals is worth a word."""
     outcomes: dict[str, _Outcome] = {}
+    # Values that were only moved or copied are in the notation that they had.
+    kept = {text for column in choice if not _is_new(column, sides) for text in column.values}
+    free = [column for column in new if sum(text in kept for text in column.values) < _COPIED * len(column.values)]
     for reading in _readings(old) or _readings(new)[:1]:
-        fixed = choice | _as(old, reading)
+        fixed = choice | _as([*old, *new], reading)
         # The edit most likely kept the notation. The others are tried only if that leaves something open.
-        outcomes[reading] = best = _outcome(fixed | _as(new, reading), sides, account.request)
-        for other in _readings(new) if any(best.cost) else ():
-            if (trial := fixed | _as(new, other)) != best.choice:
+        outcomes[reading] = best = _outcome(fixed, sides, account.request)
+        for other in _readings(free) if any(best.cost) else ():
+            if (trial := fixed | _as(free, other)) != fixed:
                 outcome = _outcome(trial, sides, account.request)
                 outcomes[reading] = min(outcomes[reading], outcome, key=lambda outcome: outcome.cost)
     chosen = min(outcomes, key=lambda reading: outcomes[reading].cost)

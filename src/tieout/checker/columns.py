@@ -213,4 +213,5 @@ def marked(document: Document, notations: Mapping[Column, str]) -> Document:
 def _needs_marking(column: Column, notation: str) -> bool:
     # Where every value has brackets, they are no sign.
     signed = 0 < sum(map(figures.sign_apart, column.values)) < len(column.values)
-    return signed or notation == "comma" or not all(map(re.compile(_PLAIN).fullmatch, column.values))
+    european = notation == "comma" or (len(column.shown) > 1 and _has_semicolons(column.document))
+    return signed or european or not all(map(re.compile(_PLAIN).fullmatch, column.values))

@@ -61,11 +61,19 @@ def _put_right(sources: Sequence[Document], new: Document, account: Account) -> 
         # Where more than a few differ in other ways, the two fields are not one.
         if not slips or 5 * (len(differing) - len(slips)) > len(pairs):
             continue
-        source, target = slips[0]
-        if not (lost_zeros(source.text, target.text) and may_lose_zeros(account.request, source.field)):
+        if not _is_meant(*slips[0], len(slips) == len(pairs), account.request):
             account.flags.append(flag_misread(slips))
             right.update(((target.node.start, target.node.end), source.text) for source, target in slips)
     return replace(new, root=_with_texts(new.root, right)) if right else new
+
+
+def _is_meant(source: Item, target: Item, throughout: bool, request: Request) -> bool:
+    cause = cause_of(source.text, target.text)
+    if cause == _ZEROS:
+        return may_lose_zeros(request, source.field)
+    # 12,50 is rightly 1250 in a column of cents.
+    rescaled = source.field != target.field or not {100, 1000}.isdisjoint(request.whole.numbers)
+    return cause == _MARK and throughout and rescaled
 
 
 def _records(documents: Sequence[Document]) -> list[list[Item]]:
@@ -98,11 +106,12 @@ def cause_of(was: str, now: str) -> str:
     if lost_zeros(was, now):
         return _ZEROS
     notation = notation_of(was)
-    if notation in DATE_ORDERS:
-        return _SWAPPED if any(_same(written(was, other), now) for other in DATE_ORDERS) else ""
+    if notation in DATE_ORDERS or notation_of(now) in DATE_ORDERS:
+        swapped = (_same(written(was, order), now) or _same(was, written(now, order)) for order in DATE_ORDERS)
+        return _SWAPPED if any(swapped) else ""
     # A comma is taken for a point, or is dropped; a point that groups is taken for the decimal one.
-    wrong = (written(was, "point"), written(was, "comma"), was.replace(",", ""), was.replace(".", ""))
-    return _MARK if notation and any(_same(text, now) for text in (*wrong, str(was).replace(",", ""))) else ""
+    wrong = (written(was, "point"), written(was, "comma"), *(str(was).replace(mark, "") for mark in ",."))
+    return _MARK if notation and any(_same(text, now) for text in wrong) else ""
 
 
 def flag_misread(slips: Sequence[tuple[Item, Item]]) -> Flag:

@@ -1,6 +1,8 @@
 """Read the changed files of both sides, each new one the way its old self was read."""
 
+import re
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 
 from tieout import formats
@@ -10,6 +12,8 @@ from tieout.contract import Contract
 from tieout.document import Document
 
 Named = dict[str, Document]
+
+_SAMPLED_WORDS = 50
 
 
 def read_changed(
@@ -53,12 +57,32 @@ def _is_piece(new: Document, old: Document) -> bool:
     )
 
 
+def _inherited_encoding(new: Document, data: bytes, olds: Sequence[Document]) -> str:
+    """An original's legacy encoding, if that was guessed otherwise for a new file that has its words.
+
+    A few rows may be too little to tell GBK from Big5, and the two sides must not be guessed apart.
+    """
+    if not new.encoding or new.bom or data.isascii():
+        return ""
+    for old in olds:
+        if old.encoding not in ("", new.encoding) and not old.encoding.startswith("utf"):
+            with suppress(UnicodeError):
+                words = re.findall(r"[^\x00-\x7f]+", data.decode(old.encoding))[:_SAMPLED_WORDS]
+                if 2 * sum(word in old.text for word in words) > len(words):
+                    return old.encoding
+    return ""
+
+
 def _read_pair(
     old: Document | None, old_data: bytes, name: str, data: bytes, olds: Sequence[Document], account: Account
 ) -> tuple[Document | None, Document]:
     """Read a new file the way its old self was read, and check its bytes."""
     same_way = (old.expected or old.format) if old and old.family != "binary" else None
     new = formats.read(name, data, format=same_way)
+    encoding = _inherited_encoding(new, data, [old] if old else olds)
+    if encoding:
+        data = data.decode(encoding).encode()
+        new = formats.read(name, data, format=same_way)
     if not old and new.encoding and not new.unreadable:
         # A piece of a file may be too short, or too oddly named, to recognise on its own.
         kin = next(
@@ -66,6 +90,7 @@ def _read_pair(
         )
         piece = formats.read(name, data, format=kin.format) if kin else new
         new = new if piece.unreadable else piece
+    new = replace(new, encoding=encoding) if encoding else new
     guards.compare_bytes(old, new, olds, account)
     if (text := guards.unmangled(new, olds, account)) is not None:
         data = text.encode()

@@ -134,6 +134,8 @@ def _everyday(encoding: str, ranges: tuple[tuple[int, int], ...], lowest_trail: 
     return _share(sum(code & 0xFF >= lowest_trail and any(a <= code <= b for a, b in ranges) for code in codes), text)
 
 
+# charset-normalizer would be the usual choice, but short tables give it too little to go on. Of 2,400 in Windows-1252,
+# GBK and Big5 it misread 603, or 104 when told the candidates, and these scores misread 13 (benchmarks/legacy_text.py).
 # Each gives the share of characters beyond ASCII that are usual in its encoding. The first wins a tie.
 _LEGACY: dict[str, Callable[[str], float]] = {
     "cp1252": _western,

@@ -194,7 +194,7 @@ def _claim(
         return abs(line.predict(value.value, max(places.values())) - value.value) > 1e-9 * abs(value.value)
 
     def expected(site: Site) -> str | None:
-        value = measure(site.token)
+        value = measure(tokens(site.leaf.text)[site.at])
         return _expected(line, value, fields[site.leaf.field], places[site.leaf.field]) if value else None
 
     judged = reach(

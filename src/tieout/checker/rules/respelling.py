@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 from itertools import groupby
 
@@ -31,6 +31,7 @@ from tieout.checker.tokens import (
     sole_quantity,
     tokens,
 )
+from tieout.contract import DECIMAL_MARKS
 from tieout.document import Role
 
 _EXAMPLES = 200  # results whose spelling an expected value follows
@@ -97,6 +98,11 @@ def _quantities(diff: Diff, account: Account) -> None:
         orders = [(a, b) for a in (0, 1) for b in (0, 1)]
         a, b = max(orders, key=lambda o: sum(readings[e][0][o[0]] == readings[e][1][o[1]] for e in group))
         same = [edit for edit in group if readings[edit][0][a] == readings[edit][1][b]]
+        for slips in list(_misread(group, same)):
+            account.flags.append(flag_misread([(edit.old, edit.new) for edit in slips]))
+            diff.close(slips)
+            closed = set(slips)
+            group = [edit for edit in group if edit not in closed]
         stripped = {edit: None for edit in same if re.fullmatch(r"0\d+", edit.was) and edit.now == edit.was.lstrip("0")}
         same = [edit for edit in same if edit not in stripped]
         for alike, lossy in ((list(stripped), True), (same, False)):
@@ -125,8 +131,19 @@ def _wrongly_respelled(done: Sequence[Edit], group: Sequence[Edit]) -> list[Edit
     old_looks = {_look(edit.was) for edit in done} - {_look(edit.now) for edit in done}
     rest = [edit for edit in group if edit not in right and edit.old.field in fields]
     wrong = [edit for edit in rest if _look(edit.was) in old_looks and _look(edit.was) != _look(edit.now)]
-    misread = [edit for edit in rest if cause_of(edit.was, edit.now) or cause_of(edit.now, edit.was)]
-    return list(dict.fromkeys([*misread, *(wrong if few(len(wrong), len(done)) else ())]))
+    return wrong if few(len(wrong), len(done)) else []
+
+
+def _misread(group: Sequence[Edit], same: Sequence[Edit]) -> Iterator[list[Edit]]:
+    """In each field that was respelled, the values that were read in the wrong notation on the way."""
+    right = set(same)
+    for edits in grouped(group, lambda edit: edit.old.field).values():
+        rest = [edit for edit in edits if edit not in right]
+        slips = [edit for edit in rest if _look(edit.was) != _look(edit.now) and cause_of(edit.was, edit.now)]
+        # A whole field of 12,50 → 1250 may be a scaling, which has its own rule.
+        scaling = len(rest) == len(edits) and notation_of(edits[0].was) in DECIMAL_MARKS
+        if len(slips) > 1 and few(len(rest) - len(slips), len(edits)) and not scaling:
+            yield slips
 
 
 def _not_respelled(done: Sequence[Edit], unit: str, diff: Diff, account: Account) -> list[Flag]:
