@@ -126,7 +126,7 @@ STYLES = {
     "GBK": Style(suffix="贸易公司", encoding="gbk"),
     "Big5": Style(suffix="貿易公司", encoding="big5"),
     "capital suffix": Style(name="ORDERS.CSV"),
-    "odd name": Style(name="-Q1 [final] (copy) v1.2 订单*'é.csv"),
+    "odd name": Style(name="-new [final] (copy) rev.b 订单*'é.csv"),
     "no suffix": Style(name="orders"),
     "two suffixes": Style(name="orders.csv.bak"),
     "German Excel": Style(

@@ -5,8 +5,8 @@ from datetime import date, timedelta
 from pathlib import Path
 
 import pytest
-
 from checking import check, check_files, edit, only, quiet
+
 from tieout import TieoutError
 from tieout.cli import main
 

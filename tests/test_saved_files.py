@@ -3,7 +3,6 @@
 from functools import cache
 
 import pytest
-
 from checking import check, check_files, only, quiet
 from saving import ORDERS, STYLES, TASKS, Style
 
