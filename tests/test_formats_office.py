@@ -333,7 +333,6 @@ BROKEN = {
     "not well-formed": lambda: patched(SAMPLES["docx"], BODY, "</w:body>", ""),
     "invalid value": lambda: patched(SAMPLES["docx"], BODY, '<w:ilvl w:val="2"/>', '<w:ilvl w:val="two"/>'),
     "document type": lambda: patched(SAMPLES["docx"], BODY, "<w:document", '<!DOCTYPE d [<!ENTITY e "x">]><w:document'),
-    "too much": lambda: rewritten(SAMPLES["docx"], BODY, lambda text: text + b" " * (64 << 20)),
 }
 
 

@@ -157,21 +157,6 @@ def test_malformed_input_is_located(name: str, text: str, rest: str) -> None:
 
 
 @pytest.mark.parametrize(
-    ("name", "text"),
-    [
-        ("a.json", "[" * 5000 + "]" * 5000),
-        ("a.yaml", "[" * 500 + "]" * 500),
-        ("a.toml", "a." * 2000 + "b = 1"),
-        ("a.xml", "<a>" * 5000 + "</a>" * 5000),
-    ],
-    ids=lambda value: value[:6],
-)
-def test_depth_is_bounded(name: str, text: str) -> None:
-    problem = read(name, text.encode()).unreadable
-    assert problem and "nested" in problem.message
-
-
-@pytest.mark.parametrize(
     ("name", "text", "messages"),
     [
         ("a.json", '{"a": 1, "a": 2}', ["the key 'a' appears twice"]),

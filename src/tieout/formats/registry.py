@@ -5,9 +5,11 @@ import os
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 from fnmatch import fnmatchcase
 from functools import cache
 
+from tieout import limits
 from tieout.document import Document, Node, Problem
 from tieout.errors import TieoutError
 from tieout.formats import code, office, prose, records, tables, trees
@@ -16,6 +18,8 @@ from tieout.formats.decode import Decoded, decode
 
 _GROUP = "tieout.formats"
 _SNIFFED_CHARACTERS = 8000
+_SAMPLED_BYTES = 65536
+_MESSAGE_END = 200  # characters kept at each end of a long message
 # So many unrelated formats use these that they are no evidence on their own.
 _GENERIC_SUFFIXES = frozenset({".txt", ".dat", ".data", ".out", ".inc", ".lib"})
 
@@ -23,7 +27,7 @@ _GENERIC_SUFFIXES = frozenset({".txt", ".dat", ".data", ".out", ".inc", ".lib"})
 def _digest(data: bytes, reject: frozenset[str]) -> Unpacked:
     import hashlib
 
-    text = hashlib.sha256(data).hexdigest()
+    text = data.sha256 if isinstance(data, limits.Unread) else hashlib.sha256(data).hexdigest()
     return Unpacked(text, Node("file", 0, len(text), children=(Node("checksum", 0, len(text), text=text),)))
 
 
@@ -45,18 +49,38 @@ def read(name: str, data: bytes, *, format: str | None = None, reject: frozenset
     """Read a file of any kind. One that will not parse is read as text or as binary, and says so in `unreadable`.
 
     `format` names the format to use in place of recognising one. `reject` names tracked changes to read as rejected.
+    Raises LimitError for a file that is past one of `tieout.limits`.
     """
+    if isinstance(data, limits.Unread):
+        return _read_binary(name, data)
+    try:
+        with _collector_paused():
+            return _read(name, data, format, reject)
+    except limits.LimitError as error:
+        raise error.about(name) from None
+    except RecursionError:
+        raise limits.too_deep().about(name) from None
+
+
+def is_opaque(name: str, head: bytes) -> bool:
+    """Whether a file that begins this way is compared only by its hash."""
+    return not any(entry.unpack for entry in _claimants(name)) and decode(head[:_SAMPLED_BYTES]) is None
+
+
+def _read(name: str, data: bytes, format: str | None, reject: frozenset[str]) -> Document:
+    if len(data) > limits.MAX_FILE_BYTES and not is_opaque(name, data):
+        raise limits.over_size("it is", limits.MAX_FILE_BYTES)
     claimants = [_named(format)] if format else _claimants(name)
-    with _collector_paused():
-        if claimants and claimants[0].unpack:
-            return _read_package(name, data, claimants[0], reject)
-        decoded = decode(data)
-        if decoded is None:
-            if claimants and claimants[0].name != "text" and (format or _suffix(name) not in _GENERIC_SUFFIXES):
-                return _read_binary(name, data, Problem("the file is not text"), claimants[0].name)
-            return _read_binary(name, data)
-        chosen = claimants[0] if format else _recognise(name, decoded.text[:_SNIFFED_CHARACTERS], claimants)
-        return _read_text(name, decoded, chosen)
+    if claimants and claimants[0].unpack:
+        return _read_package(name, data, claimants[0], reject)
+    decoded = decode(data)
+    if decoded is None:
+        if claimants and claimants[0].name != "text" and (format or _suffix(name) not in _GENERIC_SUFFIXES):
+            return _read_binary(name, data, Problem("the file is not text"), claimants[0].name)
+        return _read_binary(name, data)
+    limits.check_lines(decoded.text)
+    chosen = claimants[0] if format else _recognise(name, decoded.text[:_SNIFFED_CHARACTERS], claimants)
+    return _read_text(name, decoded, chosen)
 
 
 def _named(name: str) -> Format:
@@ -114,7 +138,7 @@ def _read_text(
     assert entry.read
     try:
         root = entry.read(decoded.text)
-    except (ParseError, RecursionError) as error:
+    except ParseError as error:
         if entry.name == "text":
             raise TieoutError(f"{name}: cannot be read even as plain text: {error}") from error
         return _read_text(name, decoded, _named("text"), _problem(error), entry.name)
@@ -137,7 +161,7 @@ def _read_package(name: str, data: bytes, entry: Format, reject: frozenset[str])
     assert entry.unpack
     try:
         text, root, revisions = entry.unpack(data, reject)
-    except (ParseError, RecursionError) as error:
+    except ParseError as error:
         return _read_binary(name, data, _problem(error), entry.name)
     problems = _validate(entry, text, root)
     return Document(name, entry.name, entry.family, text, root, problems=problems, revisions=revisions)
@@ -150,9 +174,16 @@ def _read_binary(name: str, data: bytes, unreadable: Problem | None = None, expe
 
 def _validate(entry: Format, text: str, root: Node) -> tuple[Problem, ...]:
     try:
-        return tuple(entry.validate(text, root)) if entry.validate else ()
+        return tuple(map(_brief, entry.validate(text, root))) if entry.validate else ()
     except (ParseError, RecursionError) as error:
         return (_problem(error),)
+
+
+def _brief(problem: Problem) -> Problem:
+    """Any number of problems may each quote one very long name."""
+    if len(problem.message) <= 2 * _MESSAGE_END:
+        return problem
+    return replace(problem, message=f"{problem.message[:_MESSAGE_END]}…{problem.message[-_MESSAGE_END:]}")
 
 
 def _problem(error: ParseError | RecursionError) -> Problem:

@@ -93,7 +93,7 @@ def wrap(text: str, width: int) -> list[str]:
     """One line or more. Breaks at spaces, and inside a word that no line can hold, such as a Chinese sentence."""
     lines: list[str] = []
     line, used = "", 0
-    for spaces, word in re.findall("( *)([^ ]+)", text):
+    for spaces, word in re.findall("( *)([^ ]+)", text.rstrip(" ")):
         size = width_of(word)
         if line and size <= width < used + len(spaces) + size:
             lines.append(line)

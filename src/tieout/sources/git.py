@@ -4,11 +4,15 @@ from __future__ import annotations
 
 import os
 import posixpath
-from collections.abc import Collection
+from collections.abc import Collection, Iterable, Iterator
+from functools import partial
+from itertools import chain
 from typing import NamedTuple
 
+from tieout import limits
 from tieout.errors import TieoutError
-from tieout.sources.files import is_litter, read_entry, unreadable
+from tieout.sources.contents import File, held, read_sides
+from tieout.sources.files import entry_at, is_litter, unreadable
 from tieout.sources.pair import Pair, Side
 from tieout.sources.repository import Entry, Repository
 
@@ -16,6 +20,8 @@ from tieout.sources.repository import Entry, Repository
 MAX_SIBLINGS = 20
 MAX_SIBLING_BYTES = 1_000_000
 MAX_SIBLING_FOLDERS = 50
+# Blobs are fetched together up to this total, and past it one at a time.
+_BATCH_BYTES = 128 * limits.MB
 
 
 class _State(NamedTuple):
@@ -46,6 +52,7 @@ def read_git(target: str | None, *, staged: bool, revision: str | None) -> Pair:
     if target and not old and not new and not repository.tracks(within):
         raise TieoutError(f"{target}: no such file or revision" if missing else f"git does not track {target}")
 
+    limits.check_file_count(max(len(old), len(new)), f"the change in {repository.root}")
     before, after = _contents(repository, old, new)
     # Git also lists files of which only the time stamp or the mode changed.
     for name in [name for name, data in before.items() if after.get(name) == data]:
@@ -132,24 +139,59 @@ def _contents(repository: Repository, old: list[Entry], new: list[Entry]) -> tup
     if not entries:
         return {}, {}
     conversions = repository.conversions({entry.name for entry in entries})
-    blobs = repository.blobs(entry.blob for entry in entries if entry.blob)
-    # Git leaves the line ends alone in a file that was committed with CRLF.
-    committed_crlf = {entry.name for entry in old if entry.blob and b"\r\n" in blobs[entry.blob]}
+    sizes = repository.sizes(entry.blob for entry in entries if entry.blob)
+    blobs = repository.blobs(_batch(sizes))
 
-    def read(entry: Entry) -> bytes | None:
+    def stored(entry: Entry, blob: str) -> File:
+        if blob in blobs:
+            return held(entry.name, blobs[blob])
+        return File(entry.name, sizes[blob], partial(repository.stream, blob))
+
+    def committed_crlf(entry: Entry) -> bool:
+        if not entry.blob or not conversions[entry.name].normalises_line_ends:
+            return False
+        return any(b"\r\n" in chunk for chunk in stored(entry, entry.blob).chunks())
+
+    # Git leaves the line ends alone in a file that was committed with CRLF.
+    left_alone = {entry.name for entry in old if committed_crlf(entry)}
+
+    def find(entry: Entry) -> File | None:
         conversion = conversions[entry.name]
         if entry.blob is None:
-            try:
-                data = read_entry(os.path.join(repository.root, entry.name))
-            except OSError as error:
-                raise unreadable(error) from error
+            file = entry_at(os.path.join(repository.root, entry.name))
         elif conversion.filtered and not entry.is_link:
-            data = repository.checked_out(entry.name, entry.blob)
+            chunks = partial(repository.stream, entry.blob, checked_out_as=entry.name)
+            file = File(entry.name, sizes[entry.blob], chunks)
         else:
-            return blobs[entry.blob]
-        if data and conversion.normalises_line_ends and entry.name not in committed_crlf and b"\0" not in data:
-            return data.replace(b"\r\n", b"\n")
-        return data
+            return stored(entry, entry.blob)
+        if file and conversion.normalises_line_ends and entry.name not in left_alone:
+            return file._replace(chunks=partial(_with_unix_line_ends, file))
+        return file
 
-    before, after = ({entry.name: data for entry in side if (data := read(entry)) is not None} for side in (old, new))
-    return before, after
+    try:
+        before, after = ({entry.name: file for entry in side if (file := find(entry))} for side in (old, new))
+        return read_sides(before, after)
+    except OSError as error:
+        raise unreadable(error) from error
+
+
+def _batch(sizes: dict[str, int]) -> dict[str, int]:
+    """The smallest blobs, as many as may be fetched together."""
+    chosen, total = {}, 0
+    for blob in sorted(sizes, key=sizes.__getitem__):
+        total += sizes[blob]
+        if total > _BATCH_BYTES:
+            break
+        chosen[blob] = sizes[blob]
+    return chosen
+
+
+def _with_unix_line_ends(file: File) -> Iterable[bytes]:
+    """A text file with LF for CRLF. One that is binary, or too large to be read as text, stays as it is."""
+    rest: Iterator[bytes] = iter(file.chunks())
+    data = bytearray()
+    for chunk in rest:
+        data += chunk
+        if b"\0" in chunk or len(data) > limits.MAX_FILE_BYTES:
+            return chain([bytes(data)], rest)
+    return [bytes(data).replace(b"\r\n", b"\n")]

@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import os
 import subprocess
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
+from functools import partial
 from typing import NamedTuple
 
 from tieout.errors import TieoutError
+from tieout.sources.contents import CHUNK_BYTES
 
 _ABSENT, _SUBMODULE, _SYMLINK = "000000", "160000", "120000"
 _FILTER_ATTRIBUTES = ("filter", "ident", "working-tree-encoding")
@@ -98,22 +100,44 @@ class Repository:
         )
         return {name: _conversion(values, autocrlf) for name, values in attributes.items()}
 
-    def blobs(self, wanted: Iterable[str]) -> dict[str, bytes]:
-        ids = list(dict.fromkeys(wanted))
-        output = self._run("cat-file", "--batch", stdin="".join(f"{blob}\n" for blob in ids).encode())
-        found, position = {}, 0
-        for blob in ids:
-            start = output.index(b"\n", position) + 1
-            size = output[position:start].split()[-1]
+    def sizes(self, wanted: Iterable[str]) -> dict[str, int]:
+        request = "".join(f"{blob}\n" for blob in dict.fromkeys(wanted)).encode()
+        found = {}
+        for line in self._run("cat-file", "--batch-check", stdin=request).decode().splitlines():
+            blob, *_, size = line.split()
             if not size.isdigit():
                 raise TieoutError(f"git: object {blob} is missing from the repository")
-            found[blob] = output[start : start + int(size)]
-            position = start + int(size) + 1
+            found[blob] = int(size)
         return found
 
-    def checked_out(self, name: str, blob: str) -> bytes:
-        """A blob as a checkout would write it."""
-        return self._run("cat-file", "--filters", f"--path={name}", blob)
+    def blobs(self, sizes: Mapping[str, int]) -> dict[str, bytes]:
+        """Many blobs at the cost of one command."""
+        output = self._run("cat-file", "--batch", stdin="".join(f"{blob}\n" for blob in sizes).encode())
+        found, position = {}, 0
+        for blob, size in sizes.items():
+            start = output.index(b"\n", position) + 1
+            found[blob] = output[start : start + size]
+            position = start + size + 1
+        return found
+
+    def stream(self, blob: str, *, checked_out_as: str = "") -> Iterator[bytes]:
+        """One blob in pieces: as it is stored, or as a checkout would write it under a name."""
+        import tempfile  # late: most checks stream nothing
+
+        how = ["--filters", f"--path={checked_out_as}"] if checked_out_as else ["blob"]
+        command = ["git", "-C", self.root, "cat-file", *how, blob]
+        # A filter may say more than a pipe holds, and would then wait for ever.
+        with (
+            tempfile.TemporaryFile() as complaints,
+            subprocess.Popen(
+                command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=complaints, env=_environment()
+            ) as process,
+        ):
+            assert process.stdout
+            yield from iter(partial(process.stdout.read, CHUNK_BYTES), b"")
+            if process.wait():
+                complaints.seek(0)
+                raise _failure(subprocess.CompletedProcess(command, process.returncode, b"", complaints.read()))
 
     def _run(self, *arguments: str, stdin: bytes = b"") -> bytes:
         done = _git(self.root, *arguments, stdin=stdin)
@@ -136,10 +160,13 @@ def _conversion(attributes: dict[str, str], autocrlf: bool) -> Conversion:
     return Conversion(filtered, attributes["text"] != "unset")
 
 
+def _environment() -> dict[str, str]:
+    return {**os.environ, "GIT_OPTIONAL_LOCKS": "0", "GIT_LITERAL_PATHSPECS": "1", "LC_ALL": "C"}
+
+
 def _git(folder: str, *arguments: str, stdin: bytes = b"") -> subprocess.CompletedProcess[bytes]:
-    environment = {**os.environ, "GIT_OPTIONAL_LOCKS": "0", "GIT_LITERAL_PATHSPECS": "1", "LC_ALL": "C"}
     try:
-        return subprocess.run(["git", "-C", folder, *arguments], input=stdin, capture_output=True, env=environment)
+        return subprocess.run(["git", "-C", folder, *arguments], input=stdin, capture_output=True, env=_environment())
     except OSError as error:
         raise TieoutError(f"cannot run git: {error.strerror}; give two paths: tieout check BEFORE AFTER") from error
 

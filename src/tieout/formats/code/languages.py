@@ -22,7 +22,7 @@ PYTHON = Language(
         _SHEBANG,
         verbatim(r"^# ?(?:%%|-\*- coding)[^\n]*"),
         remark("#"),
-        Token("docstring", r"(?:\b[rRuU])?('''|\"\"\")", r"(?s:\\.|.)*?\1"),
+        Token("docstring", r"(?:\b[rRuU])?('''|\"\"\")", r"""(?:[^\\'"]++|\\(?s:.)|(?!\1)['"])*+\1"""),
         _DOUBLE,
         quoted("'"),
     ),
@@ -113,7 +113,7 @@ SQL = Language(
 
 DOT = Language(
     tokens=(*_SLASHES, remark("^#"), _LONG, Token("string", r"= ?<", r"(?:[^<>]++|<[^<>]*+>)*+>")),
-    definitions=(("graph", r'(?:strict\s+)?(?:di|sub)?graph\b\s*"?([^"{\[]*?)"?\s*\{'),),
+    definitions=(("graph", r'(?:strict\s+)?(?:di|sub)?graph\b\s*+"?([^"{\[]*+)"?\s*+\{'),),
     unordered=("graph", "block"),
 )
 
@@ -149,7 +149,7 @@ SPICE = Language(
 
 CSOUND = Language(
     tokens=(remark(";"), *_SLASHES, _DOUBLE, Token("string", r"\{\{", r"(?s:.*?)\}\}")),
-    begin=r"^(?:instr|opcode)\b|^if\b.*\b[ik]?then$|^(?:while|until)\b.*\bdo$|<Cs\w+[^<>]*>",
+    begin=r"^(?:instr|opcode)\b|^if\b.*\b[ik]?then$|^(?:while|until)\b.*\bdo$|<Cs\w++[^<>]*+>",
     end=r"^(?:endin|endop|endif|fi|od|enduntil)\b|</Cs\w+>",
     continues=r"[\\,]$",
     definitions=(("instrument", r"instr\s+(\w+)"), ("function", r"opcode\s+(\w+)"), ("section", r"<(Cs\w+)")),

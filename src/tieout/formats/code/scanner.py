@@ -59,13 +59,16 @@ def _mask(text: str, language: Language, problems: list[Problem]) -> tuple[str, 
     parts: list[str] = []
     remarks: list[_Remark] = []
     position, last = 0, ":"
+    line_end = -1  # kept from one token to the next, since a minified file is one long line
     while found := openers.search(text, position):
         number = int(str(found.lastgroup)[1:])
         kind: str = language.tokens[number].kind
         start = found.start()
-        reach = len(text) if failures[number] < _RETRIES else _line_end(text, start)
+        if line_end < start:
+            line_end = _line_end(text, start)
+        reach = len(text) if failures[number] < _RETRIES else line_end
         whole = wholes[number].match(text, start, reach)
-        end = whole.end() if whole else _line_end(text, start)
+        end = whole.end() if whole else line_end
         if not whole:
             failures[number] += 1
             problems.append(Problem(f"a {'comment' if kind == 'comment' else 'string'} is never closed", start))

@@ -82,7 +82,7 @@ class _Document:
     def _margins(self) -> list[Piece]:
         """Each distinct paragraph or table of the headers and footers that show on some page."""
         has_even = _is_set(self.package.related_xml(self.main, "settings"), "evenAndOddHeaders")
-        pieces: list[Piece] = []
+        pieces: dict[str, Piece] = {}
         for margin in ("header", "footer"):
             kind = f"page {margin}"
             inherited: dict[str, str] = {}
@@ -94,9 +94,9 @@ class _Document:
                 parts += [inherited[page] for page, shows in shown.items() if shows and inherited.get(page)]
             for part in dict.fromkeys(parts):
                 for block, _ in self._story(part, kind).blocks(self.package.xml(part), {}):
-                    if (piece := _record(block, kind, kind)) not in pieces:
-                        pieces.append(piece)
-        return pieces
+                    piece = _record(block, kind, kind)
+                    pieces.setdefault(repr(piece), piece)
+        return list(pieces.values())
 
 
 class _Story:

@@ -8,6 +8,7 @@ from tieout.formats.office.numerals import numeral
 from tieout.formats.office.package import Element, attribute
 
 _PLACEHOLDER = re.compile(r"%([1-9])")
+_LONGEST_LABEL = 255  # it is spelled out for each paragraph of the list
 
 
 class Item(NamedTuple):
@@ -51,7 +52,7 @@ class Numbering:
             level = int(placeholder[1]) - 1
             return numeral(counts.get(level, 1), "decimal" if is_legal else attribute(levels.get(level), "numFmt"))
 
-        number = _PLACEHOLDER.sub(spell, attribute(levels[depth], "lvlText")).strip()
+        number = _PLACEHOLDER.sub(spell, attribute(levels[depth], "lvlText")[:_LONGEST_LABEL]).strip()
         return Item(depth, form, number) if number else None
 
     def _depth(self, paragraph: Element, levels: dict[int, Element]) -> int:

@@ -12,6 +12,7 @@ Settings = dict[str, str]
 
 _SWITCHES = {"b": "bold", "i": "italic", "u": "underline", "strike": "strike", "dstrike": "strike", "vanish": "hidden"}
 _OFF = ("0", "false", "off", "none")
+_LONGEST_LINEAGE = 32  # it is followed for each paragraph
 _LOOK_BITS = {"firstRow": 0x20, "lastRow": 0x40, "firstColumn": 0x80, "lastColumn": 0x100}
 
 
@@ -30,7 +31,7 @@ class Styles:
     def lineage(self, name: str) -> list[Element]:
         """A style and those that it is based on, nearest first."""
         found: list[Element] = []
-        while name in self._styles and self._styles[name] not in found:
+        while name in self._styles and self._styles[name] not in found and len(found) < _LONGEST_LINEAGE:
             found.append(self._styles[name])
             name = attribute(found[-1], "basedOn")
         return found

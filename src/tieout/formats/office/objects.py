@@ -8,6 +8,7 @@ from tieout.formats.office.layout import Piece, style
 from tieout.formats.office.package import Element, Package, attribute, text_of
 
 _KEPT_AS_THEY_ARE = (b"\x89PNG", b"\xff\xd8")  # other kinds of picture are converted on saving
+_SIGNATURE_BYTES = 4
 _SERIES_DATA = ("tx", "cat", "xVal", "val", "yVal", "bubbleSize")
 
 
@@ -37,6 +38,8 @@ def canonical_number(text: str) -> str:
 
     Programs store 15, 16 or 17 digits and each rounds in its own way, so the last few do not outlast a re-save.
     """
+    if len(text) < 13 and text.isascii() and text.isdigit() and text[0] != "0":
+        return text
     try:
         number = float(text) + 0.0
     except ValueError:
@@ -50,7 +53,8 @@ def canonical_number(text: str) -> str:
 def _picture(package: Package, target: str) -> str:
     if target not in package:
         return f"linked to {target}"
-    return f"picture {package.digest(target)}" if package.read(target).startswith(_KEPT_AS_THEY_ARE) else "picture"
+    is_kept = package.read(target, _SIGNATURE_BYTES).startswith(_KEPT_AS_THEY_ARE)
+    return f"picture {package.digest(target)}" if is_kept else "picture"
 
 
 def _chart(space: Element, reference: Callable[[str], str] | None) -> str:

@@ -4,22 +4,20 @@ import io
 import posixpath
 import zipfile
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from hashlib import sha256
-from typing import NamedTuple
+from typing import IO, Any, NamedTuple, cast
 from urllib.parse import unquote
 
 from lxml import etree
 
+from tieout import limits
 from tieout.formats.base import ParseError
 
 Element = etree._Element
 
-MAX_SIZE = 1 << 30
-# Real sheets shrink some twentyfold. Small parts may shrink far more and do no harm.
-MAX_RATIO = 200
-HARMLESS_SIZE = 16 << 20
+_FEED_BYTES = 1 << 16
 _COMPOUND_FILE = b"\xd0\xcf\x11\xe0"
 
 
@@ -42,51 +40,73 @@ class Package:
         self._entries = {unquote(entry.filename).lower(): entry for entry in self._zip.infolist()}
         self._trees: dict[str, Element] = {}
         self._relations: dict[str, dict[str, Relation]] = {}
-        size = sum(entry.file_size for entry in self._entries.values())
-        if size > min(MAX_SIZE, max(HARMLESS_SIZE, MAX_RATIO * len(data))):
-            raise ParseError(f"it would unpack to {size >> 20} MB, which is too much to read safely")
+        self._digests: dict[str, str] = {}
+        self._handled = 0
+        _check_size(sum(entry.file_size for entry in self._entries.values()), len(data))
 
     def __contains__(self, part: str) -> bool:
         return part.lower() in self._entries
 
-    def read(self, part: str) -> bytes:
-        entry = self._entries.get(part.lower())
-        if entry is None:
-            raise ParseError(f"the part {part} is missing")
-        if entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
-            raise ParseError(f"the part {part} is compressed in a way that Office does not use")
-        with _unzipping(f"the part {part} is damaged"), self._zip.open(entry) as stream:
-            return stream.read(entry.file_size + 1)  # a bounded read, in case the declared size is false
+    def read(self, part: str, size: int | None = None) -> bytes:
+        """A part, or its first `size` bytes."""
+        with self._open(part) as stream:
+            # Never an unbounded read, in case the declared size is false.
+            return stream.read(self._entry(part).file_size + 1 if size is None else size)
 
     def digest(self, part: str) -> str:
-        return sha256(self.read(part)).hexdigest()[:12]
+        if (key := part.lower()) not in self._digests:
+            digest = sha256()
+            for chunk in self._chunks(part):
+                digest.update(chunk)
+            self._digests[key] = digest.hexdigest()[:12]
+        return self._digests[key]
 
     def xml(self, part: str) -> Element:
-        if part not in self._trees:
-            self._trees[part] = self.stream(part, "none", lambda _: None)
-        return self._trees[part]
+        if (key := part.lower()) in self._trees:
+            self._count_use(part)
+        else:
+            self._trees[key] = self.stream(part, "none", lambda _: None)
+        return self._trees[key]
 
     def stream(self, part: str, tag: str, visit: Callable[[Element], None]) -> Element:
         """Visit and discard each `tag` (with its namespace still on), and return the rest of the part."""
-        events = etree.iterparse(
-            io.BytesIO(self.read(part)),
-            tag="{*}" + tag,
-            resolve_entities=False,
-            no_network=True,
-            remove_comments=True,
-            remove_pis=True,
-        )
+        self._count_use(part)
         try:
-            for _, element in events:
-                visit(element)
-                element.clear()
+            root = _parse(self._chunks(part), tag, visit)
         except etree.XMLSyntaxError as error:
+            if "Excessive depth" in error.msg:
+                raise limits.too_deep() from error
             raise ParseError(f"the part {part} is not well-formed XML: {error.msg}") from error
-        root: Element = events.root
         if root.getroottree().docinfo.doctype:  # type: ignore[attr-defined]
             raise ParseError(f"the part {part} declares a document type, which Office does not allow")
         _simplify(root)
         return root
+
+    def _count_use(self, part: str) -> None:
+        """A small package may refer to one large part any number of times."""
+        self._handled += self._entry(part).file_size
+        if self._handled > limits.MAX_UNZIPPED_BYTES:
+            raise limits.over_size("counted at each use, its parts unzip to", limits.MAX_UNZIPPED_BYTES)
+
+    def _entry(self, part: str) -> zipfile.ZipInfo:
+        entry = self._entries.get(part.lower())
+        if entry is None:
+            raise ParseError(f"the part {part} is missing")
+        return entry
+
+    @contextmanager
+    def _open(self, part: str) -> Iterator[IO[bytes]]:
+        """The stream ends at the size that the package declares, whatever the part really holds."""
+        entry = self._entry(part)
+        if entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+            raise ParseError(f"the part {part} is compressed in a way that Office does not use")
+        with _unzipping(f"the part {part} is damaged"), self._zip.open(entry) as stream:
+            yield stream
+
+    def _chunks(self, part: str) -> Iterator[bytes]:
+        with self._open(part) as stream:
+            while chunk := stream.read(_FEED_BYTES):
+                yield chunk
 
     def relations(self, part: str) -> dict[str, Relation]:
         if part not in self._relations:
@@ -128,6 +148,53 @@ def opened(data: bytes) -> Iterator[Package]:
         yield Package(data)
     except (ValueError, IndexError, OverflowError) as error:
         raise ParseError(f"the package holds an invalid value: {error}") from error
+
+
+def require_distinct(parts: Sequence[str], what: str) -> None:
+    """Office gives each sheet or slide a part of its own. One part listed over and over would be read each time."""
+    named = [part.lower() for part in parts if part]
+    if len(set(named)) < len(named):
+        raise ParseError(f"two {what} are stored in one part")
+
+
+def _check_size(unzipped: int, zipped: int) -> None:
+    if unzipped > limits.MAX_UNZIPPED_BYTES:
+        raise limits.over_size("it unzips to", limits.MAX_UNZIPPED_BYTES)
+    if unzipped > max(limits.HARMLESS_UNZIPPED_BYTES, limits.MAX_ZIP_RATIO * zipped):
+        raise limits.LimitError(
+            f"it unzips to {unzipped // limits.MB} MB, more than the limit of {limits.MAX_ZIP_RATIO} times its size"
+        )
+
+
+def _parse(chunks: Iterator[bytes], tag: str, visit: Callable[[Element], None]) -> Element:
+    parser: Any = etree.XMLPullParser(
+        tag="{*}" + tag, resolve_entities=False, no_network=True, remove_comments=True, remove_pis=True
+    )
+    root: Element | None = None  # known once a `tag` has been met
+
+    def visit_new() -> None:
+        nonlocal root
+        for _, element in parser.read_events():
+            visit(element)
+            element.clear()
+            if root is None:
+                root = element.getroottree().getroot()
+            elif (previous := element.getprevious()) is not None and previous.tag == element.tag:
+                element.getparent().remove(previous)
+
+    held = 0  # an estimate of the nodes in the tree, which says when to count them
+    for chunk in chunks:
+        parser.feed(chunk)
+        visit_new()
+        held += chunk.count(b"<") - chunk.count(b"</") + chunk.count(b"=")
+        if held > limits.MAX_XML_NODES:
+            left = held if root is None else int(cast(float, root.xpath("count(//*) + count(//@*)")))
+            if left > limits.MAX_XML_NODES:
+                raise limits.LimitError(f"a part has more than the limit of {limits.MAX_XML_NODES:,} XML nodes")
+            held = left // 2  # so that a tree just under the limit is not counted again after every chunk
+    whole: Element = parser.close()
+    visit_new()
+    return whole
 
 
 @contextmanager

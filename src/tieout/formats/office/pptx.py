@@ -6,7 +6,7 @@ from tieout.document import Role
 from tieout.formats.base import Unpacked
 from tieout.formats.office.layout import Piece, lay_out, style
 from tieout.formats.office.objects import describe, macros
-from tieout.formats.office.package import Element, Package, attribute, is_on, opened, text_of
+from tieout.formats.office.package import Element, Package, attribute, is_on, opened, require_distinct, text_of
 from tieout.formats.office.pptx_text import SlideText, placeholder
 from tieout.formats.office.tables import Cell, table
 
@@ -17,6 +17,7 @@ def unpack(data: bytes, reject: frozenset[str]) -> Unpacked:
     with opened(data) as package:
         main = package.main("presentation", "presentation")
         parts = [package.target(main, each.get("r_id")) for each in package.xml(main).iterfind("sldIdLst/sldId")]
+        require_distinct(parts, "slides")
         table_styles = package.related_xml(main, "tableStyles")
         slides = [_slide(package, part, number, parts, table_styles) for number, part in enumerate(parts, 1)]
         return lay_out(slides + macros(package, main))

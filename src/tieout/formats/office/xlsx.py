@@ -8,9 +8,9 @@ from statistics import median_high
 
 from tieout.document import Role
 from tieout.formats.base import Unpacked
-from tieout.formats.office.layout import Piece, lay_out, style
+from tieout.formats.office.layout import Piece, Tally, lay_out, style
 from tieout.formats.office.objects import macros
-from tieout.formats.office.package import Element, Package, attribute, is_on, opened
+from tieout.formats.office.package import Element, Package, attribute, is_on, opened, require_distinct
 from tieout.formats.office.tables import column_names
 from tieout.formats.office.xlsx_cells import Grid, SheetCell, string
 from tieout.formats.office.xlsx_features import features, text_boxes
@@ -19,7 +19,7 @@ from tieout.formats.office.xlsx_styles import CellStyles
 
 Row = Mapping[int, SheetCell]
 
-_NUMBER = re.compile(r"\s*[+-]?(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?\s*")
+_NUMBER = re.compile(r"\s*+[+-]?(?:\d++\.?\d*+|\.\d++)(?:[eE][+-]?\d++)?\s*+")
 _PERIOD = re.compile(r"(?:19|20)\d\d(?:-\d\d-\d\d)?")
 _TITLE_ROWS = 12
 _SAMPLE_ROWS = 50
@@ -34,9 +34,13 @@ def unpack(data: bytes, reject: frozenset[str]) -> Unpacked:
             package.stream(part, "si", lambda item: strings.append(string(item)))
         from_1904 = is_on(attribute(book, "workbookPr", "date1904"))
         styles = CellStyles(package.related_xml(main, "styles"), package.related_xml(main, "theme"), from_1904)
+        entries = book.findall("sheets/sheet")
+        parts = [package.target(main, entry.get("r_id")) for entry in entries]
+        require_distinct(parts, "sheets")
+        written = Tally()
         sheets = [
-            _sheet(package, package.target(main, entry.get("r_id")), entry, Grid(strings, styles))
-            for entry in book.iterfind("sheets/sheet")
+            _sheet(package, part, entry, Grid(strings, styles, written))
+            for part, entry in zip(parts, entries, strict=True)
         ]
         return lay_out(sheets + _defined_names(book) + macros(package, main))
 

@@ -3,6 +3,7 @@
 import re
 from typing import NamedTuple
 
+from tieout.formats.office.layout import Tally
 from tieout.formats.office.package import Element, is_on
 from tieout.formats.office.xlsx_formulas import position, relative, shifted
 from tieout.formats.office.xlsx_styles import CellStyle, CellStyles
@@ -23,6 +24,8 @@ class SheetCell(NamedTuple):
 
 def string(item: Element) -> str:
     """A plain or rich string, without its phonetic guide."""
+    if len(item) == 1 and not len(only := item[0]) and not only.tag.endswith("rPh"):
+        return _unescape(only.text or "")
     parts = (
         part.text or ""
         for child in item
@@ -41,19 +44,18 @@ def _unescape(text: str) -> str:
 class Grid:
     """Gathers the rows of one sheet as they stream past."""
 
-    def __init__(self, strings: list[str], styles: CellStyles) -> None:
+    def __init__(self, strings: list[str], styles: CellStyles, written: Tally) -> None:
         self.rows: dict[int, dict[int, SheetCell]] = {}
         self.hidden: set[int] = set()
-        self._strings, self._styles = strings, styles
+        self._strings, self._styles, self._written = strings, styles, written
         self._row = 0
         self._shared: dict[str, tuple[str, int, int]] = {}
-        self._arrays: list[tuple[tuple[int, int], tuple[int, int]]] = []
+        self._array_ends: list[int] = []  # by column, the last row that an array formula fills
 
     def add(self, row: Element) -> None:
         self._row = int(row.get("r") or self._row + 1)
         if is_on(row.get("hidden")):
             self.hidden.add(self._row)
-        self._arrays = [corners for corners in self._arrays if corners[1][0] >= self._row]
         column = 0
         for element in row:
             column = position(place)[1] if (place := element.get("r")) else column + 1
@@ -71,22 +73,23 @@ class Grid:
                 text = string(child)
             elif tag == "f":
                 formula, written = self._formula(child, column)
+        self._written.add(len(text) + len(formula))
         if formula in _CONSTANTS:
             text, formula, kind = formula[1:], "", "b"
         if not formula and not text.strip():
             return None
         if kind == "b" or text in ("TRUE", "FALSE"):
             style = style._replace(number="")
-        is_result = bool(formula) or any(first[1] <= column <= last[1] for first, last in self._arrays)
+        is_result = bool(formula) or (column < len(self._array_ends) and self._array_ends[column] >= self._row)
         return SheetCell(text, kind in ("s", "str", "inlineStr"), style, formula, written, is_result)
 
     def _value(self, stored: str, kind: str, style: CellStyle) -> str:
         if kind == "n":
             return self._styles.number(stored, style)
         if kind == "s":
-            if not 0 <= int(stored) < len(self._strings):
+            if not 0 <= (index := int(stored)) < len(self._strings):
                 raise ValueError(f"row {self._row} refers to shared string {stored}, which is missing")
-            return self._strings[int(stored)]
+            return self._strings[index]
         if kind == "b":
             return "TRUE" if is_on(stored) else "FALSE"
         if kind == "d":
@@ -104,7 +107,10 @@ class Grid:
             text = shifted(source, self._row - from_row, column - from_column)
         elif kind in ("array", "dataTable"):
             corners = element.get("ref", "").split(":")
-            self._arrays.append((position(corners[0]), position(corners[-1])))
+            (_, left), (bottom, right) = position(corners[0]), position(corners[-1])
+            # Arrays never overlap, so a later one may take a column over.
+            self._array_ends += [0] * (right + 1 - len(self._array_ends))
+            self._array_ends[left : right + 1] = [bottom] * (right + 1 - left)
             text = text or f"TABLE({element.get('r1', '')},{element.get('r2', '')})"
         if not text:
             return "", ""

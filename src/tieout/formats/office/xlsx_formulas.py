@@ -2,22 +2,23 @@
 
 import re
 from collections.abc import Callable
-from functools import cache, lru_cache
+from functools import lru_cache
 
 from tieout.formats.office.objects import canonical_number
 
 _CELL = r"\$?[A-Za-z]{1,3}\$?\d{1,7}"
+# A quote or bracket that is never closed takes the rest, so that the rest is not searched again from each character.
 _TOKEN = re.compile(
-    rf"""(?P<string>"(?:[^"]|"")*")
-       | (?P<sheet>'(?:[^']|'')+'!|(?!{_CELL}:)(?:\[\d+\])?[\w.]+(?::[\w.]+)?!)
+    rf"""(?P<string>"(?:[^"]|"")*+"?)
+       | (?P<sheet>'(?:[^']|'')++'!|(?!{_CELL}:)(?:\[\d++\])?[\w.]++(?::[\w.]++)?!)
        | (?P<error>\#[A-Za-z/0_]+[!?]?)
-       | (?P<bracket>\[(?:[^\[\]']|'.|\[(?:[^\[\]']|'.)*\])*\])
-       | (?P<reference>{_CELL}(?::{_CELL})?|\$?[A-Za-z]{{1,3}}:\$?[A-Za-z]{{1,3}}|\$?\d+:\$?\d+)(?![\w.(\[!])
-       | (?P<number>(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?)
+       | (?P<bracket>\[(?:[^\[\]']|'.|\[(?:[^\[\]']|'.)*+\])*+\]?)
+       | (?P<reference>{_CELL}(?::{_CELL})?|\$?[A-Za-z]{{1,3}}:\$?[A-Za-z]{{1,3}}|\$?\d++:\$?\d++)(?![\w.(\[!])
+       | (?P<number>(?>(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?))(?!\.)
        | (?P<constant>(?i:TRUE|FALSE)\(\))
        | (?P<word>[\w.\\]+)
        | (?P<space>\s+)
-       | (?P<other>.)""",
+       | (?P<other>'(?:[^']|'')*+'?|.)""",
     re.VERBOSE,
 )
 _CORNER = re.compile(r"(?:(\$?)([A-Za-z]+))?(?:(\$?)(\d+))?")
@@ -27,7 +28,7 @@ _OPERANDS = ("reference", "word", "sheet")
 LAST_ROW, LAST_COLUMN = 1_048_576, 16_384
 
 
-@cache
+@lru_cache(LAST_COLUMN)
 def column_letters(column: int) -> str:
     return column_letters((column - 1) // 26) + chr(65 + (column - 1) % 26) if column > 0 else ""
 

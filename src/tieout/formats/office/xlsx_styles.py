@@ -2,6 +2,7 @@
 
 import re
 from datetime import datetime, timedelta
+from functools import lru_cache
 from typing import NamedTuple
 
 from tieout.formats.office.colours import colour_name, theme_colours
@@ -18,7 +19,7 @@ _BUILT_IN = {
     **dict.fromkeys((18, 19, 20, 21, 32, 33, 45, 47), "h:mm:ss"),
     **dict.fromkeys((27, 28, 29, 30, 31, 36, 50, 51, 52, 53, 54, 57, 58), "yy/m/d"),  # East Asian dates
 }
-_LITERAL = re.compile(r'"([^"]*)"|\\(.)|\[\$([^\]-]*)[^\]]*\]|[_*].|\[(?![hms]+\])[^\]]*\]', re.IGNORECASE)
+_LITERAL = re.compile(r'"([^"]*)"|\\(.)|\[\$([^\]-]*+)[^\]]*+\]|[_*].|\[(?![hms]+\])[^\]]*\]', re.IGNORECASE)
 _THEME_SLOTS = ("lt1", "dk1", "lt2", "dk2", *(f"accent{number}" for number in range(1, 7)), "hlink", "folHlink")
 _PALETTE = (
     "000000 FFFFFF FF0000 00FF00 0000FF FFFF00 FF00FF 00FFFF 000000 FFFFFF FF0000 00FF00 0000FF FFFF00 FF00FF 00FFFF "
@@ -26,6 +27,7 @@ _PALETTE = (
     "000080 FF00FF FFFF00 00FFFF 800080 800000 008080 0000FF 00CCFF CCFFFF CCFFCC FFFF99 99CCFF FF99CC CC99FF FFCC99 "
     "3366FF 33CCCC 99CC00 FFCC00 FF9900 FF6600 666699 969696 003366 339966 003300 333300 993300 993366 333399 333333"
 )
+_LONGEST_CODE = 255  # as in Excel
 _FONT_SWITCHES = {"b": "bold", "i": "italic", "strike": "strike"}
 
 
@@ -34,13 +36,17 @@ class CellStyle(NamedTuple):
     look: str = ""
 
 
+_PLAIN = CellStyle()
+
+
 class CellStyles:
     def __init__(self, root: Element, theme: Element, from_1904: bool) -> None:
         self._from_1904 = from_1904
         self._theme = theme_colours(theme)
         self._palette = [each.get("rgb", "") for each in root.iterfind("colors/indexedColors/*")] or _PALETTE.split()
         codes = _BUILT_IN | {
-            int(each.get("numFmtId", "0")): each.get("formatCode", "") for each in root.iterfind("numFmts/*")
+            int(each.get("numFmtId", "0")): each.get("formatCode", "")[:_LONGEST_CODE]
+            for each in root.iterfind("numFmts/*")
         }
         fonts = dict(enumerate(map(self._font, root.iterfind("fonts/font"))))
         fills = dict(enumerate(map(self._fill, root.iterfind("fills/fill"))))
@@ -53,7 +59,7 @@ class CellStyles:
         }
 
     def __getitem__(self, index: str) -> CellStyle:
-        return self._styles.get(index) or CellStyle()
+        return self._styles.get(index, _PLAIN)
 
     def number(self, stored: str, style: CellStyle) -> str:
         """A stored number as it reads: a date or a time if it is shown as one."""
@@ -83,6 +89,7 @@ class CellStyles:
         return [] if name in ("", "white") else [f"{name} fill"]
 
 
+@lru_cache(1024)
 def number_format(code: str) -> str:
     """What a format code does to a positive number, in words. Empty for the general format."""
     first = re.split(r';(?=(?:[^"]*"[^"]*")*[^"]*$)', code)[0]

@@ -19,6 +19,13 @@ _END_TAGS = re.compile(r"(?:</[\w:-]++>\s*+)++")
 _SPACES = re.compile(r"[ \t]{2,}|\t")
 
 
+def _unescape(source: str) -> str:
+    try:
+        return unescape(source)
+    except ValueError:  # a character's number has more digits than Python will read
+        return source
+
+
 def _tags(names: str) -> frozenset[str]:
     return frozenset(names.split())
 
@@ -111,7 +118,7 @@ class _Reader:
         run = trim(self.text, self.run, end)
         self.run = end
         if run.text:
-            words = unescape(_SPACES.sub(" ", unwrap(run.text.split("\n"))))
+            words = _unescape(_SPACES.sub(" ", unwrap(run.text.split("\n"))))
             role = Role.SYNTAX if _END_TAGS.fullmatch(run.text) else Role.PROSE
             kind = _TEXT_KINDS.get(self.stack[-1].tag, "paragraph")
             self.stack[-1].children.append(Node(kind, run.start, run.end, text=words, role=role))
@@ -131,7 +138,7 @@ class _Reader:
             closer = re.compile(f"(?i)</{tag}").search(self.text, found.end(), self.end)
             self.run = closer.start() if closer else self.end
             lines = each_line(split_lines(self.text, found.end(), self.run))
-            element.children += (line._replace(text=unescape(line.text)) if tag == "pre" else line for line in lines)
+            element.children += (line._replace(text=_unescape(line.text)) if tag == "pre" else line for line in lines)
 
     def _ends_paragraph(self, tag: str) -> bool:
         return tag not in _HOLD_PARAGRAPHS and "-" not in tag
@@ -174,7 +181,7 @@ class _Reader:
 
     def _attributes(self, element: _Element, role: Role) -> Iterator[Node]:
         for found in _ATTRIBUTE.finditer(self.text, *element.attributes):
-            value = unescape(found[2] or found[3] or found[4] or "")
+            value = _unescape(found[2] or found[3] or found[4] or "")
             yield Node("attribute", *found.span(), f"@{found[1]}", value, role)
 
     def _unwrapped(self, element: _Element, content: list[Node], start: int, end: int) -> Iterator[Node]:

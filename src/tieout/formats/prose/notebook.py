@@ -3,12 +3,15 @@
 import json
 import re
 from collections.abc import Iterator
+from hashlib import sha256
 
 from tieout.document import Node, Role
 from tieout.formats.base import ParseError
 from tieout.formats.trees import json as json_tree
 
 _DERIVED = frozenset({"execution_count", "id"})
+_PICTURES = ("image/", "application/pdf")
+_SHORT_PICTURE = 200  # characters
 _KEY = re.compile(r'"source"\s*:\s*"')
 _ENCODED_LINE = re.compile(r"(?:[^\\]|\\[^n])*+\\n|.+")
 
@@ -37,8 +40,18 @@ def _source(text: str, source: Node, cell_type: str) -> Iterator[Node]:
         yield source
 
 
+def _digested(node: Node) -> Node:
+    """Pictures read as their hashes. Compared as text, each would be a million words of noise."""
+    if node.children:
+        return node._replace(children=tuple(map(_digested, node.children)))
+    if len(node.text) > _SHORT_PICTURE and node.name.startswith(_PICTURES):
+        digest = sha256(node.text.replace("\n", "").encode(errors="replace")).hexdigest()
+        return node._replace(text=f"picture {digest[:12]}")
+    return node
+
+
 def _output(output: Node) -> Node:
-    members = (m._replace(role=Role.DERIVED) if m.name == "execution_count" else m for m in output.children)
+    members = (m._replace(role=Role.DERIVED) if m.name == "execution_count" else _digested(m) for m in output.children)
     return output._replace(kind="output", children=tuple(members))
 
 
@@ -52,6 +65,8 @@ def _cell(text: str, cell: Node) -> Node:
             members += _source(text, member, cell_type)
         elif member.name == "outputs":
             members.append(member._replace(children=tuple(map(_output, member.children))))
+        elif member.name == "attachments":
+            members.append(_digested(member))
         else:
             members.append(member._replace(role=Role.DERIVED) if member.name in _DERIVED else member)
     return cell._replace(kind="cell", children=tuple(members), ordered=True)

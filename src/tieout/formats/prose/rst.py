@@ -26,7 +26,8 @@ _BULLET = re.compile(r"(?:[-*+•|]|\(?(?:\d{1,9}|#|[a-z])[.)]|:[^:`]{1,80}:)(?:
 _DIRECTIVE = re.compile(r"\.\.\s++(?:\|[^|]++\|\s++)?([\w-]++(?::[\w-]++)*+)::")
 _OPTION = re.compile(r":[\w -]++:(?:\s|$)")
 _GRID_RULE = re.compile(r"\+[-=][-=+]*+")
-_SIMPLE_RULE = re.compile(r"=++(?: ++=++)++")
+# Each line below the rule gets a cell for every column, however short it is, so the columns are bounded.
+_SIMPLE_RULE = re.compile(r"=++(?: ++=++){1,63}+")
 _VERBATIM = frozenset(
     {"code", "code-block", "sourcecode", "math", "raw", "toctree", "csv-table", "doctest", "graphviz"}
 )

@@ -8,6 +8,7 @@ from tieout.formats.records.spans import Span, group, lines, whole
 from tieout.formats.records.trees import number, record, root, value
 
 _TAG = re.compile(r"[A-Z][A-Z\d]{1,2}")
+_NOT_SPACE = re.compile(r"\S")
 _MESSAGES = {"UNH": "UNT", "ST": "SE"}
 # Each trailer, with the header that it closes. Its first element is a count.
 _TRAILERS = {"UNT": "UNH", "UNE": "UNG", "UNZ": "UNB", "SE": "ST", "GE": "GS", "IEA": "ISA"}
@@ -44,11 +45,12 @@ def _segments(span: Span, element: str, component: str, terminator: str, release
     def unescape(text: str) -> str:
         return re.sub(escape, lambda match: match[0][-1], text).replace("\n", "")
 
-    while match := re.compile(r"\S.*").search(span.source, span.start):
+    while match := _NOT_SPACE.search(span.source, span.start):
         span = span.at(match.start())
         if not span.match(opening):
-            yield group(match).loose()
-            span = span.at(match.end())
+            end = line_end if (line_end := span.source.find("\n", span.start)) >= 0 else span.end
+            yield span.at(span.start, end).loose()
+            span = span.at(end)
             continue
         tag, position, part, values = "", 0, 1, []
         for match in span.finditer(piece):

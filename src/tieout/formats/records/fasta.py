@@ -7,11 +7,14 @@ from tieout.formats.records.spans import Span, by_groups, joined, lines, runs, w
 from tieout.formats.records.trees import record, root, value
 
 _HEADING = re.compile(r">\s*+(?P<id>\S++)(?P<description>.*)")
+_MARK = re.compile(">")
 _NOT_LETTERS = (">", ";", "#")
 
 
 def read(text: str) -> Node:
-    blocks = runs(lines(whole(text)), lambda run, line: run[0].text[0] == ">" and line.text[0] not in _NOT_LETTERS)
+    blocks = runs(
+        lines(whole(text)), lambda run, line: run[0].match(_MARK) is not None and line.text[0] not in _NOT_LETTERS
+    )
     return root(text, (node for block in blocks for node in _sequence(block)))
 
 

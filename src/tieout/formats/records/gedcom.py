@@ -55,7 +55,7 @@ def _nodes(branch: Branch[Span]) -> list[Node]:
 
 def _content(match: re.Match[str], branch: Branch[Span]) -> tuple[Node, list[Branch[Span]]]:
     """A line's value with its continuations joined on, and the lines below it that remain."""
-    span, text, used = group(match, "value"), match["value"], 0
+    span, pieces = group(match, "value"), [match["value"]]
     for child in branch.below:
         more = child.item.match(_LINE)
         if (
@@ -66,7 +66,9 @@ def _content(match: re.Match[str], branch: Branch[Span]) -> tuple[Node, list[Bra
             or child.level != branch.level + 1
         ):
             break
-        span, text, used = span.at(span.start, more.end()), text + _CONTINUATIONS[more["tag"]] + more["value"], used + 1
+        span = span.at(span.start, more.end())
+        pieces.append(_CONTINUATIONS[more["tag"]] + more["value"])
+    text, used = "".join(pieces), len(pieces) - 1
     role = Role.PROSE if match["tag"] in ("NOTE", "TEXT") and not _POINTER.fullmatch(text.strip()) else Role.DATA
     return span.leaf(match["tag"], role, lambda _: text.strip()), branch.below[used:]
 

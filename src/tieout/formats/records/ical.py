@@ -3,14 +3,16 @@
 import re
 from collections.abc import Sequence
 
+from tieout import limits
 from tieout.document import Node, Role
 from tieout.formats.base import ParseError
 from tieout.formats.records.spans import Span, folded, group, joined, unquote, whole
-from tieout.formats.records.trees import MAX_DEPTH, record, root, value
+from tieout.formats.records.trees import record, root, value
 
 _FRAME = re.compile(r"\s*(BEGIN|END):([\w-]+)\s*", re.I)
 _PARAMETER = re.compile(r';((?:"[^"]*+"|[^";:])*+)')
-_PROPERTY = re.compile(rf"(?P<name>[\w.-]++)(?P<parameters>(?:{_PARAMETER.pattern})*+):(?P<value>.*)", re.S)
+# The name is bounded because each parameter's name holds a copy of it.
+_PROPERTY = re.compile(rf"(?P<name>[\w.-]{{1,200}}+)(?P<parameters>(?:{_PARAMETER.pattern})*+):(?P<value>.*)", re.S)
 _KINDS = {
     "VEVENT": "event",
     "VTODO": "task",
@@ -39,8 +41,7 @@ def read(text: str) -> Node:
         name = frame[2].upper()
         if frame[1].upper() == "BEGIN":
             opened.append((name, len(nodes) - 1))
-            if len(opened) > MAX_DEPTH:
-                raise ParseError(f"BEGIN:{name} is nested too deeply", line.start)
+            limits.check_depth(len(opened))
         elif not opened:
             raise ParseError(f"END:{name} has no BEGIN", line.start)
         elif opened[-1][0] != name:

@@ -13,7 +13,8 @@ _ENTRY = re.compile(
     r"(?P<date>(?:[^\W\d]\S*+\s++\d\d?|\d\d?\.?\s++[^\W\d]\S*+)\s++(?:\d\d?:\d\d(?::\d\d \d{4})?|\d{4})"
     rf"|\d{{4}}-\d\d-\d\d(?:[ T]\d\d:[\d:.]++(?: [-+]\d{{4}})?)?)\s++{_NAME}"
 )
-_DIRECTORY = re.compile(r"(?![-bcdlps][-rwxsStT]{9})(?P<path>\S.*):\s*$")
+# The path is copied into the key of each entry, and none is longer than this.
+_DIRECTORY = re.compile(r"(?![-bcdlps][-rwxsStT]{9})(?P<path>\S.{0,4095}):\s*$")
 _TOTAL = re.compile(r"total \S+\s*")
 _TWIG = re.compile(r"(?P<indent>[\s│|]*?)(?:[├└]─++|[|`+\\]--++)\s*+(?=\S)")
 _TREE_ENTRY = re.compile(rf"(?:\[(?P<attributes>[^\]]*+)\]\s++)?{_NAME}(?P<comment>\s#\s.*)?")

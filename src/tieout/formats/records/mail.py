@@ -7,7 +7,7 @@ from tieout.document import Node, Role
 from tieout.formats.records.spans import Span, folded, follows, group, joined, lines, runs, unwrap, whole
 from tieout.formats.records.trees import record, root, value
 
-_ENVELOPE = re.compile(r"(From) (\S.*\d\d:\d\d.*)")
+_ENVELOPE = re.compile(r"(From) (\S(?=.*\d\d:\d\d).*+)")
 _HEADER = re.compile(r"([A-Za-z][\w.-]*+):(.*)", re.S)
 _BOUNDARY = re.compile(r'boundary\s*=\s*(?:"([^"\n]+)"|([^\s;"]+))', re.I)
 _ENCODED = re.compile(r"(?:[A-Za-z\d+/]{60,}+\n)++[A-Za-z\d+/]*+=*")

@@ -9,8 +9,7 @@ from tieout.formats.records.spans import Span, touching
 
 T = TypeVar("T")
 
-# Trees are walked by recursion, and no real file nests this deep.
-MAX_DEPTH = 60
+_DEEPEST = 60  # an outline that nests deeper is kept flat, so that no reader of the tree runs out of stack
 
 
 def record(
@@ -50,8 +49,10 @@ def adopt_comments(text: str, nodes: Iterable[Node]) -> list[Node]:
 def _heads(text: str, node: Node, start: int) -> bool:
     if node.role is not Role.COMMENT or not touching(text, node.end, start):
         return False
-    before = text[text.rfind("\n", 0, node.start) + 1 : node.start]
-    return not (before + text[node.end : start]).strip()
+    margin = node.start
+    while margin and text[margin - 1] != "\n" and text[margin - 1].isspace():
+        margin -= 1
+    return (not margin or text[margin - 1] == "\n") and not text[node.end : start].strip()
 
 
 def split_tail(text: str, nodes: Sequence[Node]) -> tuple[list[Node], list[Node]]:
@@ -74,7 +75,7 @@ def outline(items: Iterable[tuple[int, T]]) -> list[Branch[T]]:
     top: list[Branch[T]] = []
     path: list[Branch[T]] = []
     for level, item in items:
-        while path and (path[-1].level >= level or len(path) >= MAX_DEPTH):
+        while path and (path[-1].level >= level or len(path) >= _DEEPEST):
             path.pop()
         branch = Branch(level, item)
         (path[-1].below if path else top).append(branch)

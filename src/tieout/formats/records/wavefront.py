@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
+from itertools import takewhile
 
 from tieout.document import Node, Problem, Role
 from tieout.formats.records.spans import Span, by_groups, by_position, group, lines, unwrap, whole, words
@@ -55,9 +56,8 @@ def _nodes(branch: Branch[list[Span]]) -> list[Node]:
     if branch.level == _INNERMOST:
         return _statement(line)
     # Comments that lead in are left outside, to be adopted only if they touch the group.
-    outside = []
-    while before and _keyword(before[0]).startswith("#"):
-        outside.append(before.pop(0).comment())
+    outside = [lead.comment() for lead in takewhile(lambda lead: _keyword(lead).startswith("#"), before)]
+    del before[: len(outside)]
     keyword = _keyword(line)
     heading = [node._replace(name="name") if node.name == keyword else node for node in _statement(line)]
     children = [node for lead in before for node in _statement(lead)] + heading

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import groupby, pairwise
 
 from tieout.document import Node
 from tieout.formats.base import ParseError
@@ -87,10 +88,13 @@ def _resource(fields: list[Span], owner: str) -> list[Node]:
 def _join_data(nodes: list[Node], text: str) -> list[Node]:
     """Make one value of data written in pieces. Quoted strings run together, as a long key's do."""
     found: list[Node] = []
-    for node in nodes:
-        if found and found[-1].name == node.name == "data":
-            space = "" if text[node.start] == text[found[-1].end - 1] == '"' else " "
-            found[-1] = found[-1]._replace(end=node.end, text=found[-1].text + space + node.text)
-        else:
-            found.append(node)
+    for is_data, run in groupby(nodes, key=lambda node: node.name == "data"):
+        parts = list(run)
+        if is_data:
+            later = (
+                node.text if text[node.start] == text[before.end - 1] == '"' else " " + node.text
+                for before, node in pairwise(parts)
+            )
+            parts = [parts[0]._replace(end=parts[-1].end, text=parts[0].text + "".join(later))]
+        found += parts
     return found

@@ -4,11 +4,12 @@ import json
 import re
 from collections.abc import Iterator
 
+from tieout import limits
 from tieout.document import Node, Problem
 from tieout.formats.base import ParseError
 from tieout.formats.trees import nodes
 
-_STRING = r'"[^"\\\n]*(?:\\.[^"\\\n]*)*"'
+_STRING = r'"[^"\\\n]*+(?:\\.[^"\\\n]*+)*+"'
 _COMMENT = r"//[^\n]*|/\*(?s:.*?)\*/"
 _TOKEN = re.compile(
     rf"[ \t\n]*(?:(?P<string>{_STRING})|(?P<mark>[][{{}}:,])"
@@ -66,7 +67,7 @@ class _Parser:
     def container(self, depth: int) -> Node:
         start, is_mapping = self.start, self.token == "{"
         closer = "}" if is_mapping else "]"
-        nodes.check_depth(depth, start)
+        limits.check_depth(depth + 1)
         children = []
         self.advance()
         while self.token != closer:

@@ -7,9 +7,7 @@ from operator import attrgetter
 from typing import NamedTuple
 
 from tieout.document import Node, Problem, Role
-from tieout.formats.base import ParseError
 
-_MAX_DEPTH = 150
 _KEY_NAMES = ("id", "_id", "@id", "@xml:id", "uid", "uuid", "guid", "key", "@key", "name", "@name")
 _KEY_RANK = {spelling: rank for rank, name in enumerate(_KEY_NAMES) for spelling in (name, name.upper(), name.title())}
 _START = attrgetter("start")
@@ -19,12 +17,6 @@ class Key(NamedTuple):
     name: str
     start: int
     end: int
-
-
-def check_depth(depth: int, offset: int) -> None:
-    """Trees are walked by recursion, here and by their readers."""
-    if depth > _MAX_DEPTH:
-        raise ParseError(f"nested more than {_MAX_DEPTH} levels deep", offset)
 
 
 def identity(children: Sequence[Node]) -> str:

@@ -4,6 +4,7 @@ import re
 import tomllib
 from dataclasses import dataclass, field
 
+from tieout import limits
 from tieout.document import Node
 from tieout.formats.base import ParseError
 from tieout.formats.trees import nodes
@@ -16,6 +17,10 @@ _SCALAR = re.compile(
     r"|(?P<boolean>true|false)|(?P<date>\d{4}-\d\d-\d\d(?:[Tt ]\d[\w:.+-]*)?|\d\d:[\d:.]+)|(?P<number>[\w.+-]+)",
     re.DOTALL,
 )
+# tomllib takes time and memory by the square of the parts in a key, so too many are refused before it sees them.
+_DEEP_KEY = re.compile(
+    rf"(?m)(?:^|[{{,])[ \t]*+\[{{0,2}}(?:[ \t]*+(?:{_LINE_STRING}|[\w-]++)[ \t]*+\.){{{limits.MAX_DEPTH}}}"
+)
 _GAP = re.compile(r"[\s,=]*(#[^\n]*)?")
 
 
@@ -26,6 +31,7 @@ class _Table:
     name: str
     start: int
     end: int
+    depth: int
     is_array: bool = False
     header: Node | None = None
     entries: list["_Table | Node"] = field(default_factory=list)
@@ -34,7 +40,7 @@ class _Table:
         """Spans cannot overlap, so a table that the file leaves and comes back to becomes a second record."""
         last = self.entries[-1] if self.entries else None
         if not isinstance(last, _Table) or last.name != name:
-            last = _Table(name, start, start, is_array)
+            last = _Table(name, start, start, self.depth + 1, is_array)
             self.entries.append(last)
         if last.is_array and not is_array:
             element = last.entries[-1]
@@ -42,9 +48,9 @@ class _Table:
             return element
         return last
 
-    def node(self, depth: int = 0) -> Node:
-        nodes.check_depth(depth, self.start)
-        children = [entry.node(depth + 1) if isinstance(entry, _Table) else entry for entry in self.entries]
+    def node(self) -> Node:
+        limits.check_depth(self.depth)
+        children = [entry.node() if isinstance(entry, _Table) else entry for entry in self.entries]
         end = max(self.end, children[-1].end) if children else self.end
         if children and self.header:
             children.insert(0, self.header)
@@ -76,13 +82,13 @@ class _Scanner:
         raise ParseError("expected a key", self.at)
 
     def file(self) -> Node:
-        root = current = _Table("", 0, 0)
+        root = current = _Table("", 0, 0, 1)
         while ahead := self.peek():
             if ahead == "[":
                 self.close(current)
                 current = self.header(root)
             else:
-                self.assign(current, 0)
+                self.assign(current)
         self.close(current)
         return nodes.document(self.text, [root.node()] if root.entries else [], self.comments)
 
@@ -109,7 +115,7 @@ class _Scanner:
             table = table.descend(name, start)
         if brackets == 2:
             array = table.descend(names[-1], start, is_array=True)
-            table = _Table("", start, self.at)
+            table = _Table("", start, self.at, array.depth + 1)
             array.entries.append(table)
         else:
             table = table.descend(names[-1], start)
@@ -122,10 +128,10 @@ class _Scanner:
                 table.header = header
         return table
 
-    def assign(self, table: _Table, depth: int) -> None:
+    def assign(self, table: _Table) -> None:
         start = self.at
         names, key_end = self.path()
-        value = self.value(depth + len(names))
+        value = self.value(table.depth + len(names))
         table.end = value.end
         for name in names[:-1]:
             table = table.descend(name, start)
@@ -133,7 +139,8 @@ class _Scanner:
 
     def value(self, depth: int) -> Node:
         ahead, start = self.peek(), self.at
-        nodes.check_depth(depth, start)
+        if ahead in ("[", "{"):
+            limits.check_depth(depth)
         if ahead == "[":
             self.at += 1
             items = []
@@ -143,11 +150,11 @@ class _Scanner:
             return nodes.sequence(start, self.at, items)
         if ahead == "{":
             self.at += 1
-            table = _Table("", start, start)
+            table = _Table("", start, start, depth)
             while self.peek() != "}":
-                self.assign(table, depth)
+                self.assign(table)
             self.at = table.end = self.at + 1
-            return table.node(depth)
+            return table.node()
         scalar = _SCALAR.match(self.text, start)
         if not scalar or not scalar.lastgroup:
             raise ParseError("expected a value", start)
@@ -164,10 +171,10 @@ def _unquote(source: str) -> str:
 
 
 def read(text: str) -> Node:
+    if _DEEP_KEY.search(text):
+        raise limits.too_deep()
     try:
         tomllib.loads(text)
-    except RecursionError:
-        raise ParseError("nested too deeply") from None
     except ValueError as error:
         message, _, place = str(error).rpartition(" (at ")
         offset = len(text)

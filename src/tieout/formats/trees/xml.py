@@ -4,16 +4,17 @@ import re
 from dataclasses import dataclass, field
 from xml.parsers import expat
 
+from tieout import limits
 from tieout.document import Node
 from tieout.formats.base import ParseError
 from tieout.formats.trees import nodes
 
 _QUOTED = r""""[^"]*"|'[^']*'"""
 _TOKEN = re.compile(
-    r"(?P<text>(?:[^<]+|<!\[CDATA\[.*?\]\]>)+)|(?P<close></[^>]*>)|(?P<comment><!--.*?-->)"
+    r"(?P<text>(?:[^<]++|<!\[CDATA\[.*?\]\]>)++)|(?P<close></[^>]*>)|(?P<comment><!--.*?-->)"
     r"|(?P<declaration><\?xml\s.*?\?>)|(?P<instruction><\?.*?\?>)"
     rf"""|(?P<doctype><!DOCTYPE(?:{_QUOTED}|[^"'[>])*(?:\[(?:<!--.*?-->|<\?.*?\?>|{_QUOTED}|[^]"'])*\]\s*)?>)"""
-    rf"""|(?P<open><(?P<tag>[^ \t\n/>]+)(?:[^"'>]+|{_QUOTED})*>)""",
+    rf"""|(?P<open><(?P<tag>[^ \t\n/>]++)(?:[^"'>]++|{_QUOTED})*+>)""",
     re.DOTALL,
 )
 _ATTRIBUTE = re.compile(rf"([^ \t\n=]+)\s*=\s*({_QUOTED})")
@@ -158,7 +159,7 @@ def read(text: str, dialect: Dialect | None = None) -> Node:
                 start += len(source) - len(source.lstrip(_SPACE))
                 stack[-1].children.append(Node("text", start, start + len(content), text=_unescape(content)))
         elif kind == "open":
-            nodes.check_depth(len(stack), start)
+            limits.check_depth(len(stack))
             stack.append(_open(text, token, dialect))
         elif kind == "comment":
             stack[-1].children.append(nodes.comment(text, start, end))

@@ -6,6 +6,7 @@ from typing import Any
 
 import yaml
 
+from tieout import limits
 from tieout.document import Node, Problem
 from tieout.formats.base import ParseError
 from tieout.formats.trees import nodes
@@ -61,7 +62,7 @@ class _Parser:
         if isinstance(event, yaml.AliasEvent):
             self.at = end
             return Node("alias", start, end, text=self.text[start:end])
-        nodes.check_depth(depth, start)
+        limits.check_depth(depth + 1)
         return self.collection(event, depth, outer_column)
 
     def properties(self, event: Any) -> list[Node]:
@@ -144,6 +145,8 @@ def read(text: str) -> Node:
         parser = _Parser(text)
         values = parser.documents()
     except yaml.MarkedYAMLError as error:
+        if "nesting depth" in (error.problem or ""):  # libyaml reads ahead, and so may reach its own limit first
+            raise limits.too_deep() from None
         offset = min(error.problem_mark.index, len(text)) if error.problem_mark else 0
         raise ParseError(" ".join(filter(None, (error.problem, error.context))), offset) from None
     except (yaml.YAMLError, ValueError):
