@@ -29,7 +29,7 @@ def test_the_table_is_that_of_the_registry():
 def test_every_validator_belongs_to_a_format_and_says_what_it_checks():
     names = {entry.name for entry in known()}
     for validator in (*validators.ALONE, *validators.WITH_LIBRARY, *validators.PAIRED, *validators.LINKED):
-        assert names >= set(validator.formats)
+        assert names >= set(validator.formats.split())
     assert [entry.name for entry in known() if "its own rules" in str(validators.checks_of(entry))] == []
 
 

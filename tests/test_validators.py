@@ -157,7 +157,6 @@ EDITS = [
     ("a.rs", "fn a() {\n    let b = 1;\n}\n", "b = 1", "mut b = 1", "= 1", "does not parse"),
     ("A.java", "class A {\n  int b = 1;\n}\n", "int b = 1;", "long b = 1;", "int b = 1", "; is missing"),
     ("a.tf", 'locals {\n  b = "c"\n}\n', 'b = "c"', "b = true", "b = = true", "does not parse"),
-    ("a.sh", "ls | wc -l\necho done\n", "| wc", "| sort | wc", "| | wc", "does not parse"),
     ("a.py", "a = 1\nb = a + 2\n", "a + 2", "a * a", "a + * 2", "invalid syntax"),
     ("conllu/short.conllu", None, "Plur\t2\tnsubj", "Sing\t2\tnsubj", "Plur\t1\tnsubj", "run in a circle"),
     ("conllu/short.conllu", None, "Plur\t2\tnsubj", "Sing\t2\tnsubj", "Plur\t9\tnsubj", "has head 9"),
@@ -379,3 +378,15 @@ def test_no_mangling_makes_a_validator_fail(name, text):
         account = Account(Request())
         validity.hold([old], [new], {}, account)
         assert len(account.side_effects) <= 1
+
+
+def test_a_parse_that_runs_out_of_time_does_not_pass(monkeypatch):
+    monkeypatch.setattr("tieout.formats.validators.syntax._SECONDS", 0)
+    report = check("a.js", "let a = 1;\n", "let a = b;\n", **ANYTHING)
+    assert not report.findings and not report.passes()
+
+
+def test_wide_characters_are_no_syntax_error_wherever_they_fall():
+    before = "".join(f"let 变量{'名' * index} = '茶';\n" for index in range(60))
+    quiet(check("a.js", before, before + "let a = b;\n", **ANYTHING))
+    only(check("a.js", before, before + "let a = * b;\n", **ANYTHING), "let a = * b")

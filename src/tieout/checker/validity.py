@@ -69,7 +69,7 @@ def _validated(
     olds: Sequence[Document], news: Sequence[Document], before: Side, account: Account
 ) -> Iterator[Breakage]:
     skipped: list[Document] = []
-    for validator in (*validators.ALONE, *validators.WITH_LIBRARY):
+    for validator in (*validators.WITH_LIBRARY, *validators.ALONE):
         suited = [new for new in news if validator.suits(new)]
         if validator.fallible:
             suited = [new for new in suited if (old := before.get(new.name)) and _code(old) != _code(new)]
@@ -77,15 +77,31 @@ def _validated(
             continue
         try:
             find = validator.load()
+            relatives = [old for old in olds if validator.suits(old)]
+            edited = _edited_records(suited, relatives) if validator.by_record else suited
             if validator.fallible:
-                yield from (each for new in suited for each in _newly_rejected(find, new, before))
+                yield from (each for new in edited for each in _newly_rejected(find, new, before))
             else:
-                yield from _new_problems(find, [old for old in olds if validator.suits(old)], suited, before)
+                relatives = _edited_records(relatives, suited) if validator.by_record else relatives
+                yield from _new_problems(find, relatives, edited, before)
         except ImportError:
             skipped += suited
+        except TimeoutError:
+            message = f"the syntax of {names_of([new.name for new in suited])}, as the parser ran out of time or memory"
+            account.unverified.append(Unverified(message, cut_short=True))
     if skipped:
         names = names_of([document.name for document in skipped])
         account.unverified.append(Unverified(f"the syntax of {names}: install tieout[{validators.EXTRA}] to check it"))
+
+
+def _edited_records(documents: Sequence[Document], others: Sequence[Document]) -> list[Document]:
+    """The documents, less the records that the others hold too."""
+    stood = {other.text[node.start : node.end] for other in others for node in other.root.children}
+    found = []
+    for document in documents:
+        records = tuple(node for node in document.root.children if document.text[node.start : node.end] not in stood)
+        found.append(replace(document, root=document.root._replace(children=records)))
+    return found
 
 
 def _code(document: Document) -> list[str]:

@@ -1,6 +1,7 @@
 """What makes a file valid, by the name of its format. A validator is imported only when such a file has changed."""
 
 from collections.abc import Callable, Iterable
+from dataclasses import dataclass
 from importlib import import_module
 from typing import Generic, NamedTuple, TypeVar, cast
 
@@ -13,26 +14,21 @@ EXTRA = "validators"  # the extra that installs every library named here
 Function = TypeVar("Function")
 
 
+@dataclass(frozen=True)
 class Validator(Generic[Function]):
-    def __init__(
-        self,
-        path: str,
-        formats: str,
-        checks: str,
-        *,
-        files: str = "",
-        fallible: bool = False,
-        reaches_files: bool = False,
-    ) -> None:
-        self.path = path  # module.function, in this package
-        self.formats = formats.split()
-        self.checks = checks  # what holds in a file that passes
-        self.files = tuple(files.split())  # if any, how a file's name must end
-        self.fallible = fallible  # it rejects some valid files, so it is believed only where it passed the original
-        self.reaches_files = reaches_files  # a file of any format may be what a reference points at
+    path: str  # module.function, in this package
+    formats: str  # their names, with spaces between
+    checks: str  # what holds in a file that passes
+    files: tuple[str, ...] = ()  # if any, how a file's name must end
+    fallible: bool = False  # it rejects some valid files, so it is believed only where it passed the original
+    by_record: bool = False  # it judges each record alone, so it is spared those that did not change
+    reaches_files: bool = False  # a file of any format may be what a reference points at
+
+    def is_for(self, format: str) -> bool:
+        return format in self.formats.split()
 
     def suits(self, document: Document) -> bool:
-        return document.format in self.formats and (not self.files or document.name.lower().endswith(self.files))
+        return self.is_for(document.format) and (not self.files or document.name.lower().endswith(self.files))
 
     def load(self) -> Function:
         """Raises ImportError, now or when the function is called, if a library is missing."""
@@ -60,17 +56,17 @@ ALONE: tuple[Validator[Callable[[Document], Iterable[Problem]]], ...] = (
     Validator("records.envelopes", "edifact x12", "trailers repeat their header's reference"),
     Validator("records.events", "icalendar", "events end after they start"),
     Validator("records.aliases", "zone", "a CNAME stands alone"),
-    Validator("pgn.moves", "pgn", "moves are legal"),
+    Validator("pgn.moves", "pgn", "moves are legal", by_record=True),
     Validator("workbook.errors", "xlsx", "no formula holds #REF! or takes in its own cell"),
 )
 
 # The same, through the field's own library.
 WITH_LIBRARY: tuple[Validator[Callable[[Document], Iterable[Problem]]], ...] = (
     Validator("values.calendar", "icalendar", "dates and rules parse"),
-    Validator("values.zone", "zone", "records parse"),
-    Validator("syntax.statements", "sql", "statements parse", fallible=True),
-    Validator("syntax.program", "go rust javascript terraform shell", "the code parses", fallible=True),
-    Validator("syntax.program", "c", "Java parses", files=".java", fallible=True),
+    Validator("values.zone", "zone", "records parse", by_record=True),
+    Validator("syntax.statements", "sql", "statements parse", fallible=True, by_record=True),
+    Validator("syntax.program", "go rust javascript terraform", "the code parses", fallible=True),
+    Validator("syntax.program", "c", "Java parses", files=(".java",), fallible=True),
 )
 
 # What held in the old file and does not in the new.
@@ -86,7 +82,7 @@ LINKED: tuple[Validator[Callable[[Side], Iterable[Link]]], ...] = (
     Validator("pointers.urdf", "urdf", "joints, links and materials resolve"),
     Validator("pointers.materials", "obj mtl", "materials resolve"),
     Validator("pointers.accounts", "beancount", "accounts are opened"),
-    Validator("gtfs.links", "csv", "GTFS ids resolve", files=_GTFS),
+    Validator("gtfs.links", "csv", "GTFS ids resolve", files=tuple(_GTFS.split())),
     Validator("sql.links", "sql", "keys and indexes name tables and columns that exist"),
     Validator("dot.links", "dot", "edges join declared nodes and clusters"),
     Validator("latex.links", "latex bibtex", "labels, citations and inputs resolve"),
@@ -128,6 +124,6 @@ def checks_of(entry: Format) -> list[Check]:
     if entry.validate and entry.name not in READ_AS_LINKS:
         usual = "brackets and blocks close" if entry.family == "code" else "its own rules hold"
         found.append(next((said for names, said in _BY_READERS.items() if entry.name in names.split()), usual))
-    found += [each.checks for table in (ALONE, PAIRED, LINKED) for each in table if entry.name in each.formats]
-    optional = [Check(each.checks, True) for each in WITH_LIBRARY if entry.name in each.formats]
+    found += [each.checks for table in (ALONE, PAIRED, LINKED) for each in table if each.is_for(entry.name)]
+    optional = [Check(each.checks, True) for each in WITH_LIBRARY if each.is_for(entry.name)]
     return [*(Check(said, False) for said in found), *optional]

@@ -21,7 +21,7 @@ def gedcom(side: Side) -> Iterator[Link]:
 
 def urdf(side: Side) -> Iterator[Link]:
     for document in side.edited("urdf"):
-        whole = "xacro" not in document.text  # a macro may define anything
+        whole = not re.search(r"<xacro:|\$\{", document.text)  # a macro may define anything
         parts = [part for robot in document.root.children for part in robot.children]
         known = {(part.name, _attribute(part, "@name")) for part in parts}
         known |= {("material", _attribute(node, "@name")) for node in document.root.walk() if _gives_look(node)}

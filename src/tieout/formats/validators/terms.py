@@ -21,7 +21,7 @@ _DEFINITIONS = (
 )
 # A rewrite may define a term in any of these ways, none of which would prove it to be a term.
 _STILL_DEFINED = (
-    r"[\"“「(（][*_]{{0,2}}(?:the )?{term}s?[,.]?[*_]{{0,2}}[\"”」)）]"
+    r"(?:[\"“「]|(?<!\d\s)[(（])[*_]{{0,2}}(?:the )?{term}s?[,.]?[*_]{{0,2}}[\"”」)）]"
     r"|{term}s?[*_]{{0,2}}(?:\s+(?:shall\s+)?(?:means?|refers?)\b|\s*[是系係]?指)"
     r"|(?m:^)[\s#>*_|\d.-]{{0,12}}(?:(?:The|An?) [*_]{{0,2}})?{term}s?[*_]{{0,2}}(?: ?[:：|—–]|\s(?:is|are)\b)"
     r"|(?:\bcall(?:ed)?\b[^.\n]{{0,30}}|\b(?:known|to) as (?:the |an? )?|[称稱][为為]?)[*_]{{0,2}}{term}"
