@@ -204,3 +204,13 @@ def test_the_flags_and_the_settings(tmp_path, monkeypatch, capsys):
 def test_an_unknown_notation_is_refused():
     with pytest.raises(TieoutError, match="decimal must be one of point, comma"):
         check("a.csv", "a\n1\n", "a\n2\n", decimal=",")
+
+
+def test_a_large_file_is_asked_about_only_if_the_edit_touches_the_dates():
+    def large(pattern, note):
+        days = [date(2000 + n // 12, n % 12 + 1, 1) for n in range(240)]
+        return "id,due,note\n" + "".join(f"R{n},{day:{pattern}},{note * 450}\n" for n, day in enumerate(days))
+
+    before = large("%d/%m/%Y", "x")
+    ties_out(check("a.csv", before, edit(before, "R17,", "R1700,"), "Rename R17 to R1700"))
+    assert "--dates" in doubt(check("a.csv", before, large("%Y-%m-%d", "x"))).message

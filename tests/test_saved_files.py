@@ -1,10 +1,11 @@
 """However a table was saved, an edit of it gives the report that the clean table gives."""
 
+from decimal import Decimal
 from functools import cache
 
 import pytest
-from checking import check, check_files, only, quiet
-from saving import ORDERS, STYLES, TASKS, Style
+from checking import check, check_files, edit, only, quiet
+from saving import ORDERS, STYLES, TASKS, Style, altered, as_json
 
 
 def report_of(style, task, faulty):
@@ -66,3 +67,41 @@ def test_a_short_piece_is_read_in_the_encoding_of_its_source():
 def test_a_change_of_legacy_encoding_is_still_damage():
     text = "city,people\n北京,2189\n上海,2487\n天津,1386\n"
     only(check("a.csv", text.encode("gbk"), text.encode("big5")), "encoding changed", "bytes")
+
+
+def test_accents_stored_apart_are_the_same_letters_in_a_conversion():
+    style = Style(suffix=" Socie\u0301te\u0301")
+    quiet(check_files({"a.csv": style.save(ORDERS)}, {"a.json": as_json(ORDERS, Style(suffix=" Société"))}))
+
+
+def test_removing_the_one_odd_line_end_changes_no_other():
+    before = "item,count\r\nNails,3\nGlue,4\r\nTape,5\r\n"
+    quiet(check("a.csv", before, before.replace("Nails,3\n", ""), "Remove the nails"))
+    only(check("a.csv", before, before.replace("3\n", "3\r\n")), "line ends changed", "bytes")
+
+
+@pytest.mark.parametrize("name", ["thousands spaces", "15. Januar 2024", "15.01.24", "01/15/2024", "dollars"])
+def test_values_copied_into_sentences_keep_their_meaning(name):
+    style = STYLES[name]
+
+    def listed(orders):
+        lines = ("- {1} ({2}) placed {0} on {3}, for {4} units at {5} each\n".format(*style.cells(o)) for o in orders)
+        return check_files({"a.csv": style.save(ORDERS)}, {"a.md": "".join(lines)}, "Convert to a Markdown list")
+
+    quiet(listed(ORDERS), "converted")
+    only(listed(altered(ORDERS, "A-102", price=Decimal("48.52"))), "A-102")
+
+
+def test_a_number_left_in_the_old_notation_is_skipped():
+    before, after = Style(";").save(ORDERS).decode(), STYLES["decimal comma"].save(ORDERS).decode()
+    quiet(check("a.csv", before, after, "Use decimal commas"), "respelled")
+    finding = only(check("a.csv", before, edit(after, "48,25", "48.25"), "Use decimal commas"), "A-102", "skipped")
+    assert finding.expected == "48,25"
+
+
+def test_brackets_are_a_sign():
+    before = STYLES["brackets"].save(ORDERS)
+    quiet(check("a.csv", before, Style().save(ORDERS), "Write the prices as plain numbers"), "respelled")
+    unsigned = altered(ORDERS, "A-108", price=Decimal("14.10"))
+    only(check("a.csv", before, Style().save(unsigned), "Write the prices as plain numbers"), "A-108")
+    only(check_files({"a.csv": before}, {"a.json": as_json(unsigned, Style())}), "A-108")

@@ -1,16 +1,16 @@
 """Settle how dates and numbers are read. Where the files do not show it, try each reading, and say so if it matters."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from tieout.checker import columns, comparison, conclude, misreading
+from tieout.checker import columns, comparison, conclude, misreading, quoting
 from tieout.checker.account import Account
 from tieout.checker.columns import Column
 from tieout.checker.items import Part, parts_of, place_in
 from tieout.checker.notation import written
 from tieout.checker.request import Request
-from tieout.checker.tokens import clip, quantity, shown, sole_quantity, tokens
+from tieout.checker.tokens import clip, shown, sole_quantity
 from tieout.contract import NOTATIONS, Contract
 from tieout.document import Document
 from tieout.report import Unverified
@@ -18,6 +18,7 @@ from tieout.report import Unverified
 Choice = dict[Column, str]
 
 _COPIED = 0.8  # the share of a new column's values that, if found in the originals, shows it to be a copy
+_LARGE = 100_000  # characters
 _WORDS = {
     "dmy": "day first",
     "mdy": "month first",
@@ -54,15 +55,23 @@ def settle(sides: Sides, contract: Contract, account: Account) -> Sides:
         new = [column for column in doubtful if _is_new(column, sides)]
         if flagged:
             new += _may_be_respelled([column for column in found if column.flag == flag], flagged, sides)
-        if old or new:
+        if not all(_is_large_and_untouched(column, sides, account.request) for column in (*old, *new)):
             choice = _try_readings(old, new, choice, sides, account)
-    account.request = _reread(account.request, choice, sides)
-    olds, news, unchanged = _marked(sides, choice)
-    return Sides(olds, misreading.put_right([*olds, *unchanged], news, account), unchanged)
+    return _read_as(choice, sides, account)
 
 
 def _is_new(column: Column, sides: Sides) -> bool:
     return any(column.document is document for document in sides.news)
+
+
+def _is_large_and_untouched(column: Column, sides: Sides, request: Request) -> bool:
+    """Each reading costs a whole comparison. A large file is spared them if the edit left the column out of it."""
+    documents = [document for document in (*sides.olds, *sides.news) if document.name == column.document.name]
+    dated = any(value.unit == "date" for value in request.whole.quantities)
+    if len(documents) != 2 or len(column.document.text) < _LARGE or dated or request.names(column.name):
+        return False
+    old, new = ([(name, name == column.name and node.text) for name, node in columns.leaves(d)] for d in documents)
+    return old == new
 
 
 def _may_be_respelled(found: Sequence[Column], flagged: str, sides: Sides) -> Iterator[Column]:
@@ -100,7 +109,8 @@ def _try_readings(
                 outcomes[reading] = min(outcomes[reading], outcome, key=lambda outcome: outcome.cost)
     chosen = min(outcomes, key=lambda reading: outcomes[reading].cost)
     if len({outcome.gist for outcome in outcomes.values()}) > 1:
-        account.unverified.append(_doubt(old[0], chosen))
+        named = (column for column in old if account.request.names(column.name))
+        account.unverified.append(_doubt(next(named, old[0]), chosen))
     return outcomes[chosen].choice
 
 
@@ -112,14 +122,27 @@ def _as(doubtful: Sequence[Column], reading: str) -> Choice:
     return {column: reading for column in doubtful if reading in column.options}
 
 
-def _marked(sides: Sides, choice: Choice) -> Sides:
-    return Sides(*([columns.marked(document, choice) for document in side] for side in sides))
+def _read_as(choice: Choice, sides: Sides, account: Account) -> Sides:
+    """The documents, and the request in `account`, with each column in its chosen notation."""
+    originals = {column: notation for column, notation in choice.items() if not _is_new(column, sides)}
+    habits = {notation for column, notation in originals.items() if _shows(column, notation)}
+    account.request = quoting.in_request(account.request, choice, habits)
+    olds, news, unchanged = ([columns.marked(document, choice) for document in side] for side in sides)
+    formats = {old.format for old in olds}
+    news = [new if new.format in formats else quoting.in_document(new, _foreign(originals, new)) for new in news]
+    return Sides(olds, misreading.put_right([*olds, *unchanged], news, account), unchanged)
+
+
+def _foreign(choice: Choice, new: Document) -> Choice:
+    """The columns of tables and trees. Running text that is copied reads as it did."""
+    return {
+        column: notation for column, notation in choice.items() if column.name and column.document.format != new.format
+    }
 
 
 def _outcome(choice: Choice, sides: Sides, request: Request) -> _Outcome:
-    olds, news, unchanged = _marked(sides, choice)
-    account = Account(_reread(request, choice, sides))
-    news = misreading.put_right([*olds, *unchanged], news, account)
+    account = Account(request)
+    olds, news, unchanged = _read_as(choice, sides, account)
     account.absorb(comparison.account_for(_parts(olds), _parts(news), _parts(unchanged), account.request))
     conclude.reject_unasked(account)
     faults = conclude.faults(account)
@@ -139,6 +162,7 @@ def _parts(documents: Sequence[Document]) -> list[Part]:
 def _doubt(column: Column, chosen: str) -> Unverified:
     text = next(column.doubtful())
     node = next(node for name, node in columns.leaves(column.document) if (name, node.text) == (column.name, text))
+    text = found[0] if (found := re.search(columns.DATE_IN_TEXT, text)) else text
     options = [option for option in NOTATIONS[column.flag] if option in column.options]
     flags = " or ".join(f"--{column.flag} {option}" for option in options)
     value = f"{clip(text, 40)}{f' in {column.name}' if column.name else ''}"
@@ -147,25 +171,3 @@ def _doubt(column: Column, chosen: str) -> Unverified:
     if meaning := sole_quantity(written(text, chosen)):
         message += f", as {shown(meaning)}"
     return Unverified(f"{message}; {flags} settles it", place_in(column.document, node.start))
-
-
-def _reread(request: Request, choice: Mapping[Column, str], sides: Sides) -> Request:
-    """People write a request's dates and numbers as their files do, so those are put into the plain notation."""
-    text = request.text
-    for column, notation in choice.items():
-        for value in (value for value in column.values if value in text):
-            for token in tokens(written(value, notation)):
-                text = re.sub(rf"(?<![\d.,/]){re.escape(token)}(?![.,/]?\d)", lambda _: _plainly(token), text)
-    used = {notation for column, notation in choice.items() if not _is_new(column, sides) and _shows(column, notation)}
-    if len(orders := used.intersection(NOTATIONS["dates"])) == 1:
-        text = re.sub(columns.DATE_IN_TEXT, lambda match: _plainly(written(match[0], min(orders))), text)
-    if "comma" in used:
-        # A figure such as 1,000 is left, as the request may be in a language that groups by commas.
-        text = re.sub(r"(?<![\d.,])(0|\d+(?!,\d{3}\b)),(\d+)(?![.,]?\d)", r"\1.\2", text)
-    return request if text == request.text else Request(text, request.granted)
-
-
-def _plainly(token: str) -> str:
-    """A token as it is, unless it would be read otherwise in running text."""
-    meaning, bare = quantity(token), str(token)
-    return shown(meaning) if meaning and (meaning != quantity(bare) or len(tokens(bare)) > 1) else bare

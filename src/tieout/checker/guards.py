@@ -38,6 +38,15 @@ def _line(document: Document, number: int) -> Location:
     return place_in(document, sum(len(line) + 1 for line in document.text.split("\n", number)[: number - 1]))
 
 
+def _odd_ends_stayed(old: Document, new: Document) -> bool:
+    """Whether a line that ended otherwise is still there. If all were removed, no line end changed."""
+    lines, kept, ending = old.text.split("\n"), set(new.text.split("\n")), new.line_ends[0][1]
+    stops = [*(line for line, _ in old.line_ends[1:]), len(lines)]
+    odd = ((start, stop) for (start, was), stop in zip(old.line_ends, stops, strict=True) if was != ending)
+    mixed = len(old.line_ends) > 1
+    return not mixed or any(line in kept for start, stop in odd for line in lines[start - 1 : stop - 1])
+
+
 def compare_bytes(old: Document | None, new: Document, olds: Sequence[Document], account: Account) -> None:
     """`old` is the same file before the edit, if there was one."""
     if not new.encoding or (old and not old.encoding):
@@ -50,7 +59,7 @@ def compare_bytes(old: Document | None, new: Document, olds: Sequence[Document],
         line, ending = next(run for run in new.line_ends if run[1] != usual)
         message = f"line ends are now mixed: {_ENDINGS[ending]} from here, {_ENDINGS[usual]} elsewhere"
         account.flags.append(Flag("bytes", "damage", message, after=_line(new, line)))
-    elif old and was[0] and endings and set(endings) != was[0] and len(endings) == 1:
+    elif old and was[0] and endings and set(endings) != was[0] and len(endings) == 1 and _odd_ends_stayed(old, new):
         names = " and ".join(sorted(_ENDINGS[ending] for ending in was[0]))
         found.append((f"line ends changed from {names} to {_ENDINGS[endings[0]]}", place_in(new, 0)))
     if old and new.family != "prose" and "\t" in new.text:

@@ -86,6 +86,7 @@ def _spans(text: str) -> tuple[tuple[int, int], ...]:
 def _cut(text: str) -> tuple[tuple[int, int], ...]:
     if not text.isascii():
         text = _compiled(_WIDE_FIGURE).sub(lambda match: narrow(match[0]), text)
+        text = re.sub(r"(?<=\w)[\u0300-\u036f]+", lambda match: "a" * len(match[0]), text)  # an accent set apart
     return tuple(match.span() for match in _compiled(_TOKEN, text.isascii()).finditer(text))
 
 
@@ -175,7 +176,9 @@ def atom(token: str) -> str:
     """One spelling for all tokens that mean the same."""
     if value := quantity(token):
         return plain(value.value) if value.unit == "number" else shown(value)
-    return narrow(token).casefold().replace("’", "'")
+    if token.isascii():
+        return token.casefold()
+    return unicodedata.normalize("NFC", narrow(token)).casefold().replace("’", "'")
 
 
 def is_word(token: str) -> bool:

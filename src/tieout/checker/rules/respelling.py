@@ -11,7 +11,7 @@ from tieout.checker.account import Account, Claim, Flag, fields_of, flag_edit, f
 from tieout.checker.diff import Diff, Edit
 from tieout.checker.items import FRAMING, Item
 from tieout.checker.misreading import cause_of, flag_misread, lost_zeros, may_lose_zeros
-from tieout.checker.notation import notation_of
+from tieout.checker.notation import is_negated, notation_of
 from tieout.checker.sequence import commonest, few, grouped
 from tieout.checker.sites import Site, flag_skipped, reach, reach_among, site_of, untouched
 from tieout.checker.terms import spelled_numbers
@@ -87,7 +87,7 @@ def _quantities(diff: Diff, account: Account) -> None:
     open_edits = [
         edit for edit in diff.edits if not edit.in_name and edit.old.role not in FRAMING and len(edit.gone) < 6
     ]
-    readings = {edit: (_readings(edit.was), _readings(edit.now)) for edit in open_edits}
+    readings = {edit: tuple(map(_readings, _sides(edit))) for edit in open_edits}
     edits = [edit for edit, (old, new) in readings.items() if old[0] is not None and new[0] is not None]
 
     def kind(edit: Edit) -> str:
@@ -117,7 +117,18 @@ def _quantities(diff: Diff, account: Account) -> None:
             account.claims.append(
                 Claim("respelled", summary, pairs_of(alike), flags, tied, lossy, incidental=not lossy)
             )
-            diff.close([*alike, *wrong])
+            # Brackets that stood for a minus sign go with their number.
+            signed = {edit.old for edit in alike if any(map(is_negated, _sides(edit)))}
+            diff.close([*alike, *wrong, *(edit for edit in diff.edits if edit.old in signed and _is_sign(edit))])
+
+
+def _sides(edit: Edit) -> tuple[str, str]:
+    """What went and what came. A lone token knows of a sign that stands apart from it."""
+    return edit.gone[0] if len(edit.gone) == 1 else edit.was, edit.came[0] if len(edit.came) == 1 else edit.now
+
+
+def _is_sign(edit: Edit) -> bool:
+    return not (edit.was + edit.now).strip("()-−")
 
 
 def _look(text: str) -> tuple[str, str]:
@@ -139,7 +150,7 @@ def _misread(group: Sequence[Edit], same: Sequence[Edit]) -> Iterator[list[Edit]
     right = set(same)
     for edits in grouped(group, lambda edit: edit.old.field).values():
         rest = [edit for edit in edits if edit not in right]
-        slips = [edit for edit in rest if _look(edit.was) != _look(edit.now) and cause_of(edit.was, edit.now)]
+        slips = [edit for edit in rest if _look(edit.was) != _look(edit.now) and cause_of(*_sides(edit))]
         # A whole field of 12,50 → 1250 may be a scaling, which has its own rule.
         scaling = len(rest) == len(edits) and notation_of(edits[0].was) in DECIMAL_MARKS
         if len(slips) > 1 and few(len(rest) - len(slips), len(edits)) and not scaling:
@@ -171,7 +182,7 @@ def _reads_alike(token: str, notation: str) -> bool:
     """Whether a value can be read in another notation, and means the same there."""
     dated = dates.parse(token)
     meanings: Mapping[str, object] = dated.days if dated else figures.readings(token)
-    return meanings.get(notation_of(token)) == meanings.get(notation or "point")
+    return meanings.get(notation_of(token) or "point") == meanings.get(notation or "point")
 
 
 def _same_as(edit: Edit, reading: float | None, done: Sequence[Edit]) -> str:
