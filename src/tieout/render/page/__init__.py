@@ -20,7 +20,7 @@ from tieout.render.wording import Origin, Origins
 from tieout.report import Finding, Pattern, Report
 from tieout.timeline import Step
 
-__all__ = ["Controls", "Version", "content_policy", "to_html", "to_notice"]
+__all__ = ["MAX_FINDINGS", "Controls", "Version", "content_policy", "to_html", "to_notice"]
 
 # Nobody reads more than these at one sitting, and a browser slows down.
 MAX_FINDINGS = 200
@@ -47,6 +47,9 @@ class Controls(Protocol):
 
     def choices(self, finding: Finding) -> Content: ...
 
+    def second_thoughts(self, finding: Finding) -> Content:
+        """For a finding that was accepted."""
+
 
 def to_html(
     report: Report,
@@ -68,7 +71,7 @@ def to_html(
         _unverified(report, origins),
         _patterns(report, origins, everything),
         drift(steps),
-        _accepted(report, origins),
+        _accepted(report, origins, controls),
     )
     body = (
         tag("header", tag("span.brand", "tieout"), tag("bdi", origins.title(report))),
@@ -190,11 +193,16 @@ def _pattern(pattern: Pattern, origins: Origins, everything: bool) -> Html:
     )
 
 
-def _accepted(report: Report, origins: Origins) -> Content:
+def _accepted(report: Report, origins: Origins, controls: Controls | None) -> Content:
     if not report.accepted:
         return None
     items = [
-        tag("li", tag("span", finding.message, dir="auto"), tag("bdi.place", origins.of_finding(finding)))
+        tag(
+            "li",
+            tag("span", finding.message, dir="auto"),
+            tag("bdi.place", origins.of_finding(finding)),
+            controls.second_thoughts(finding) if controls else None,
+        )
         for finding in report.accepted
     ]
     lead = tag("p.lead", "A person let these stand, so they do not count in the verdict.")

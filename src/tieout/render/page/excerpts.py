@@ -41,7 +41,7 @@ class Entry(NamedTuple):
 
     @property
     def text(self) -> str:
-        return " ".join(value.text or value.formula for value in self.values.values())
+        return " ".join(text for value in self.values.values() for text in value if text)
 
 
 class Excerpt(NamedTuple):
@@ -116,15 +116,29 @@ class _Reader:
     def spot(self, location: Location) -> _Spot | None:
         if self._document.family == "office":
             return self._office_spot(location)
-        first, last = location.line or 0, location.end_line or location.line or 0
-        if not 0 < first <= last <= len(self._lines) or len(self._lines[first - 1]) > _MAX_LINE:
+        lines = self._lines_of(location)
+        if not lines or len(self._lines[lines[0] - 1]) > _MAX_LINE:
             return None
+        first, last = lines[0], lines[-1]
         if self._document.family == "table":
             end = self._line_starts[last - 1] + len(self._lines[last - 1])
             rows = _overlapping(self._document.root.children, self._line_starts[first - 1], end)
             if rows and rows.siblings and self._document.root.children[rows.first].kind in _ROWS:
                 return rows
         return _Spot(self._lines, first - 1, last)
+
+    def _lines_of(self, location: Location) -> range | None:
+        """In a history, later steps may have moved the place or changed it. Then only its quote says where it is."""
+        text, starts, quote = self._document.text, self._line_starts, location.text
+        first, last = location.line or 0, location.end_line or location.line or 0
+        if 0 < first <= last <= len(self._lines):
+            start, end = starts[first - 1], starts[last - 1] + len(self._lines[last - 1])
+            if text.find(quote, max(0, start - len(quote) + 1), end + len(quote) - 1) >= 0:
+                return range(first, last + 1)
+        if not first or not quote or text.count(quote) != 1:
+            return None
+        start = text.index(quote)
+        return range(bisect_right(starts, start), bisect_right(starts, start + len(quote) - 1) + 1)
 
     def _office_spot(self, location: Location) -> _Spot | None:
         """Neither an address nor a quote need be unique, so the place is the first to have both."""

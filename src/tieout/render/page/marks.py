@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from difflib import SequenceMatcher
 from typing import Literal, NamedTuple
 
-from rapidfuzz import fuzz, process
+from rapidfuzz import fuzz
 from rapidfuzz.distance import Postfix, Prefix
 
 from tieout.render.page.excerpts import Excerpt, Files
@@ -20,6 +21,8 @@ Gap = Literal["above", "below"]
 
 _NEIGHBOURHOOD = 400  # how far the checker looks for the neighbour of something lost
 _LEAST_LIKENESS = 50  # of 100. Between texts less alike, a word-by-word comparison marks only noise
+_NOTE_OPENING = 24  # characters of a note by which to know it in a message, which clips it
+_SETTING = re.compile(r" in “[^“”]*”$")  # the sentence around the words at issue
 _QUOTED = re.compile("“([^“”]{3,})”")
 _SUBJECT = re.compile(r"(?:([^“→]*?\S)  (?=\S))?(.*)", re.DOTALL)
 _WHOLE = frozenset({"invented", "duplicated", "chat", "elided", "misfiled", "reordered"})
@@ -57,7 +60,7 @@ def panes(finding: Finding, before: Files, after: Files) -> tuple[Pane, Pane]:
         return Pane(old, {}, is_whole=finding.kind != "duplicated"), Pane(new, {}, is_whole=True)
     old_notes, new_notes = ([note for entry in side.focus for note in entry.notes] for side in (old, new))
     if is_unmarked and set(old_notes) == set(new_notes):
-        return Pane(old, _quoted(old, finding.message)), Pane(new, _quoted(new, finding.message))
+        return Pane(old, _echoed(old, finding.message)), Pane(new, _echoed(new, finding.message))
     if not is_unmarked and finding.kind != "stripped":
         return Pane(old, old_marks), Pane(new, new_marks)
     return (
@@ -76,26 +79,28 @@ def _alone(excerpt: Excerpt | None, finding: Finding) -> Pane:
     """A side with nothing to compare it to."""
     if excerpt is None:
         return Pane(None, {})
-    notes = tuple(note for entry in excerpt.focus for note in entry.notes) if finding.kind == "stripped" else ()
-    marks = _quoted(excerpt, finding.message)
+    notes = tuple(note for entry in excerpt.focus for note in entry.notes if note[:_NOTE_OPENING] in finding.message)
+    cell = {slot: [Mark(0, len(text))] for slot, text in _slots(excerpt).items() if slot[1] == excerpt.column}
+    marks = _quoted(excerpt, finding.message) or ({} if notes else cell)
     return Pane(excerpt, marks, is_whole=not marks and not notes, notes=notes)
 
 
 def _gap(finding: Finding, old: Excerpt, new: Excerpt, before: Files) -> Gap | None:
     """Whether the edited side shows only a neighbour of what was lost: it is more like an entry beside the loss."""
-    if finding.kind not in LOSSES or not finding.before:
+    if finding.kind not in LOSSES or not finding.before or " → " in finding.message:
         return None
     above, below = before.neighbours(finding.before, _NEIGHBOURHOOD)
     text = new.focus[0].text
     own, *others = (_best(text, texts) for texts in ([entry.text for entry in old.focus], above, below))
-    if own > max(others) and own >= _LEAST_LIKENESS:
+    if own > max(others) and own >= _LEAST_LIKENESS and len(new.focus) >= len(old.focus) // 2:
         return None
     return "below" if others[0] >= others[1] else "above"
 
 
 def _best(text: str, candidates: list[str]) -> float:
-    found = process.extractOne(text, candidates, scorer=fuzz.token_sort_ratio)
-    return found[1] if found else 0
+    """The most of the text's words that any one candidate has, of 100."""
+    wanted = {word for word in words(text) if word[0].isalnum()}
+    return max((100 * len(wanted.intersection(words(each))) / (len(wanted) or 1) for each in candidates), default=0)
 
 
 def _slots(excerpt: Excerpt) -> dict[Slot, str]:
@@ -142,6 +147,8 @@ def _by_cell(old: Excerpt, new: Excerpt) -> tuple[Marks, Marks]:
             column = by_heading.get(old.headings[column], column if new.headings.keys() == old.headings.keys() else 0)
         mate = index, column, is_formula
         old_marks[slot], new_marks[mate] = _differing(text, new_slots.get(mate, ""))
+        if not is_formula and mate not in new_slots and (index, column, True) in new_slots:
+            del old_marks[slot]  # the formula is there, and its result was not stored
     return old_marks, {slot: marks for slot, marks in new_marks.items() if slot in new_slots}
 
 
@@ -152,7 +159,9 @@ def _differing(old: str, new: str) -> tuple[list[Mark], list[Mark]]:
         head = Prefix.similarity(was, now)
         tail = Postfix.similarity(was[head:], now[head:])
         has_core = head + tail > 0 and " " not in was + now
-        for marks, start, end in ((sides[0], *change[:2]), (sides[1], *change[2:])):
+        for marks, text, start, end in ((sides[0], was, *change[:2]), (sides[1], now, *change[2:])):
+            if text.strip():
+                start, end = end - len(text.lstrip()), start + len(text.rstrip())
             if start < end:
                 marks.append(Mark(start, end, core=(start + head, end - tail) if has_core else None))
     return sides
@@ -186,6 +195,10 @@ def _ranked(sides: tuple[Marks, Marks], excerpts: tuple[Excerpt, Excerpt], messa
 
 
 def _is_spoken_of(text: str, mark: Mark, message: str) -> bool:
+    message = _SETTING.sub("", message)
+    phrases = [re.escape(phrase.strip("…")) for phrase in _QUOTED.findall(message)]
+    if quoted := [found.span() for phrase in phrases for found in re.finditer(phrase, text)]:
+        return any(start < mark.end and mark.start < end for start, end in quoted)
     spoken = set(words(message))
     marked = [word for word in words(text[mark.start : mark.end]) if word[0].isalnum()]
     return 2 * sum(word in spoken for word in marked) > len(marked)
@@ -205,6 +218,20 @@ def _occurrences(text: str, wanted: set[str]) -> Iterator[Mark]:
         if word in wanted:
             yield Mark(at, at + len(word))
         at += len(word)
+
+
+def _echoed(excerpt: Excerpt, message: str) -> Marks:
+    """Where nothing differs, as when the edit skipped a value: the longest run of words that the message repeats."""
+    said = words(clauses(message)[0][1].partition(", expected ")[0])
+    best: tuple[int, Marks] = 1, {}
+    for slot, text in _slots(excerpt).items():
+        own = words(text)
+        match = SequenceMatcher(None, own, said, autojunk=False).find_longest_match()
+        run = "".join(own[match.a : match.a + match.size])
+        start, size = len("".join(own[: match.a])) + len(run) - len(run.lstrip()), len(run.strip())
+        if size > best[0]:
+            best = size, {slot: [Mark(start, start + size)]}
+    return best[1]
 
 
 def _quoted(excerpt: Excerpt, message: str) -> Marks:

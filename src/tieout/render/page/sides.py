@@ -9,7 +9,7 @@ from itertools import pairwise
 from tieout.render.page.excerpts import Entry, Excerpt, Value
 from tieout.render.page.marks import Mark, Pane
 from tieout.render.page.markup import Content, Html, tag, visible
-from tieout.render.screen import width_of
+from tieout.render.screen import width_of, wrap
 from tieout.render.wording import Origin, Origins
 from tieout.report import Finding, Location
 
@@ -18,7 +18,8 @@ Widths = dict[int, int]  # in characters, by column
 _BEFORE = ("old", "Before", "Not in the original.")
 _AFTER = ("new", "After", "Not in the edited version.")
 _PADDING, _LABEL_WIDTH = 3, 5
-_CONTEXT_LENGTH = 150  # characters of a neighbouring paragraph or cell
+_SHORT_CELL = 12  # characters; a date is not broken over two lines
+_CONTEXT_LENGTH = 140  # columns of a neighbouring paragraph or cell
 _KEPT_AROUND = 260  # characters on each side of a mark, where a long passage is shortened
 _MAX_COLUMNS = 9
 _LEADING_COLUMNS = 3  # in a wide table, these say which row it is
@@ -157,7 +158,9 @@ def _row(
         # A sheet shows results. A formula is added where it is at issue, or has no result stored.
         shows_formula = value.formula and (formula_marks or not value.text or (pane and column == excerpt.column))
         formula = tag("code", _marked(value.formula, formula_marks)) if shows_formula else None
-        name = "td.figure" if _holds_figures(excerpt, column) else "td"
+        name = (
+            "td.figure" if _holds_figures(excerpt, column) else "td.short" if len(value.text) <= _SHORT_CELL else "td"
+        )
         direction = "auto" if excerpt.style == "prose" else None
         cells.append(tag(name, text, formula, dir=direction))
     style = "tr" if not pane else "tr.focus.whole" if pane.is_whole else "tr.focus"
@@ -165,7 +168,8 @@ def _row(
 
 
 def _clipped(text: str) -> str:
-    return text if len(text) <= _CONTEXT_LENGTH else text[: _CONTEXT_LENGTH - 1].rstrip() + "…"
+    first, *rest = wrap(text[: 2 * _CONTEXT_LENGTH], _CONTEXT_LENGTH)
+    return f"{first} …" if rest or len(text) > 2 * _CONTEXT_LENGTH else text
 
 
 def _marked(text: str, marks: Sequence[Mark]) -> Iterator[Content]:

@@ -9,7 +9,7 @@ from lxml import etree
 from rapidfuzz.distance import Prefix
 
 from tieout import formats
-from tieout.document import Document, Role
+from tieout.document import Document, Node, Role
 from tieout.errors import TieoutError
 from tieout.render.redline.document import Comparison
 from tieout.render.redline.parts import Parts
@@ -18,6 +18,9 @@ from tieout.render.redline.wordml import W
 from tieout.render.screen import is_hidden
 
 __all__ = ["redline"]
+
+_MARGINS = ("page header", "page footer")
+_BESIDE_TEXT = (Role.STYLE, Role.DERIVED, Role.COMMENT)
 
 
 def redline(before: bytes, after: bytes, author: str, *, when: datetime | None = None) -> bytes:
@@ -57,8 +60,12 @@ def _opened(data: bytes) -> Parts:
 
 def _verify(data: bytes, author: str, before: Document, after: Document) -> None:
     """People sign on the strength of a redline, so one that would hide a difference is never given out."""
-    accepted = _read(data, "the redline")
-    rejected = _read(data, "the redline", frozenset(each for each in accepted.revisions if f"|{author}|" in each))
+    accepted = rejected = _read(data, "the redline")
+    ours: frozenset[str] = frozenset()
+    # A deleted note, and the changes in it, come to light only once the deletion of its reference is rejected.
+    while found := {each for each in rejected.revisions if f"|{author}|" in each}:
+        ours |= found
+        rejected = _read(data, "the redline", ours)
     for result, wanted in ((rejected, before), (accepted, after)):
         got, want = _text(result), _text(wanted)
         if got != want:
@@ -68,5 +75,12 @@ def _verify(data: bytes, author: str, before: Document, after: Document) -> None
 
 
 def _text(document: Document) -> str:
-    beside_text = (Role.STYLE, Role.DERIVED, Role.COMMENT)
-    return " ".join(word for node in document.root.walk() if node.role not in beside_text for word in node.text.split())
+    """The words of the body and the notes, then those of each distinct header and footer."""
+    blocks = document.root.children
+    margins = sorted({_words(block) for block in blocks if block.address.startswith(_MARGINS)})
+    body = [_words(block) for block in blocks if not block.address.startswith(_MARGINS)]
+    return " ".join(filter(None, body + margins))
+
+
+def _words(block: Node) -> str:
+    return " ".join(word for node in block.walk() if node.role not in _BESIDE_TEXT for word in node.text.split())

@@ -3,48 +3,39 @@
 from __future__ import annotations
 
 from tieout.render.redline import tracking
+from tieout.render.redline.margins import Margins
 from tieout.render.redline.parts import Parts
 from tieout.render.redline.story import NOTES, Source, Story
 from tieout.render.redline.tracking import Tracker
-from tieout.render.redline.wordml import ID, Element, R, W, remove, shell_of
+from tieout.render.redline.wordml import ID, Element, W, remove
 
-_MARGINS = (W + "headerReference", W + "footerReference")
 _STORIES = ("header", "footer", "footnotes", "endnotes")
-
-# The header or footer of each kind that a section shows, by (tag, type): its own, or one from a section above.
-Margins = dict[tuple[str, str], Element]
 
 
 class Comparison:
     def __init__(self, old: Parts, new: Parts, tracker: Tracker) -> None:
         self._old, self._new, self._tracker = old, new, tracker
-        self._settle()
-        self._margins = _margins(old), _margins(new)
-        self._done: set[str] = set()
+        self._sections: dict[Element, Element] = {}  # each of the new version, with the old one that it continues
         self._renumbered: set[str] = set()
 
     def run(self) -> None:
+        shared = {stamp for root in _stories(self._old) for stamp in tracking.stamps(root)}
+        for root in _stories(self._old):
+            tracking.expand_fields(root)
+        for root in _stories(self._new):
+            tracking.settle(root, shared)
+        margins = Margins(self._old, self._new, self._tracker, self._story, shared)
         old, new = (next(parts.xml(parts.main).iter(W + "body")) for parts in (self._old, self._new))
         for sections in zip(old.iterfind(W + "sectPr"), new.iterfind(W + "sectPr"), strict=False):
             self.pair_sections(*sections)
         self._story(self._old.main, self._new.main).compare(old, new)
+        margins.track(self._sections)
         for tag in self._renumbered:
             self._renumber(tag)
         tracking.number(self._new.trees)
 
     def pair_sections(self, old: Element, new: Element) -> None:
-        olds, news = self._margins[0].get(old, {}), self._margins[1].get(new, {})
-        for key in sorted(olds.keys() | news.keys()):
-            was, now = _margin_part(self._old, olds.get(key)), _margin_part(self._new, news.get(key))
-            if now in self._done:
-                continue
-            if was and now:
-                self._story(was, now).compare(self._old.xml(was), self._new.xml(now))
-            elif now:
-                self._story(self._old.main, now).insert(self._new.xml(now))
-            elif was:
-                now = self._restore_margin(olds[key], new)
-            self._done |= {now} - {""}
+        self._sections[new] = old
 
     def pair_notes(self, old: Element, new: Element) -> None:
         was, now = _note(self._old, old), _note(self._new, new)
@@ -71,31 +62,11 @@ class Comparison:
         notes.append(copy)
         self._renumbered.add(reference.tag)
 
-    def _settle(self) -> None:
-        """Changes that both versions have tracked stay so. Those of the new one alone are ordinary differences."""
-        olds, news = _stories(self._old), _stories(self._new)
-        shared = {stamp for root in olds for stamp in tracking.stamps(root)}
-        for root in news:
-            tracking.accept(root, shared)
-        for root in (*olds, *news):
-            tracking.expand_fields(root)
-
     def _story(self, old: str, new: str) -> Story:
         return Story(Source(self._old, old), Source(self._new, new), self._tracker, self)
 
     def _notes_story(self, reference: Element) -> Story:
         return self._story(_notes_part(self._old, reference.tag), _notes_part(self._new, reference.tag))
-
-    def _restore_margin(self, reference: Element, section: Element) -> str:
-        relation = self._old.relation(self._old.main, reference.get(R + "id", ""))
-        assert relation is not None
-        adopted = self._new.adopt(self._new.main, self._old, self._old.main, relation)
-        section.insert(0, shell_of(reference))
-        section[0].set(R + "id", adopted.get("Id", ""))
-        part = self._new.target(self._new.main, adopted)
-        tracking.expand_fields(self._new.xml(part))
-        self._tracker.whole(self._new.xml(part), "del")
-        return part
 
     def _renumber(self, tag: str) -> None:
         """LibreOffice pairs notes with references by their order, and not by their ids."""
@@ -114,21 +85,6 @@ class Comparison:
 def _stories(parts: Parts) -> list[Element]:
     others = [part for kind in _STORIES for part in parts.package.related(parts.main, kind)]
     return [parts.xml(part) for part in (parts.main, *others)]
-
-
-def _margins(parts: Parts) -> dict[Element, Margins]:
-    shown: Margins = {}
-    found = {}
-    for section in parts.xml(parts.main).iter(W + "sectPr"):
-        own = {(each.tag, each.get(W + "type", "default")): each for each in section if each.tag in _MARGINS}
-        found[section] = shown = shown | own
-    return found
-
-
-def _margin_part(parts: Parts, reference: Element | None) -> str:
-    return (
-        "" if reference is None else parts.target(parts.main, parts.relation(parts.main, reference.get(R + "id", "")))
-    )
 
 
 def _notes_part(parts: Parts, tag: str) -> str:

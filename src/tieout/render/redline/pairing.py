@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from bisect import bisect_left
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -18,7 +18,7 @@ _CANDIDATES = 3
 
 
 class Block(NamedTuple):
-    shape: str  # only blocks of one shape can be paired
+    shape: Hashable  # only blocks of one shape can be paired
     words: tuple[str, ...]
 
 

@@ -215,7 +215,8 @@ def _block(element: Element, source: Source) -> Block:
     words = tuple(word for line in lines for word in line.words if word.strip())
     # Word tracks rows and not columns, so only rows and tables of one width are paired.
     widths = [len(list(within(row, CELL))) for row in ([element] if element.tag == ROW else within(element, ROW))]
-    return Block(f"{element.tag} {max(widths, default=0)}", words)
+    ends_section = element.find(f"{W}pPr/{W}sectPr") is not None
+    return Block((element.tag, max(widths, default=0), ends_section), words)
 
 
 def _holds(element: Element, inner: Element | None) -> bool:

@@ -113,7 +113,13 @@ def _stamp(marker: Element) -> Stamp:
     return marker.tag, marker.get(_AUTHOR), marker.get(_DATE, "")[:16]
 
 
-def accept(root: Element, kept: Container[Stamp]) -> None:
+def settle(root: Element, shared: Container[Stamp]) -> None:
+    """Ready a part of the new version. Changes that both versions track stay so; its own are ordinary differences."""
+    _accept(root, shared)
+    expand_fields(root)
+
+
+def _accept(root: Element, kept: Container[Stamp]) -> None:
     """Accept each tracked insertion and deletion, apart from those to be `kept`."""
     joined = []
     for marker in list(root.iter(*_REVISIONS)):
