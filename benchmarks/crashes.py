@@ -1,6 +1,6 @@
 """Break a write of many files in every way that a machine can, and see that it leaves the old files or the new ones.
 
-    uv run python benchmarks/crashes.py [--kills 200] [--races 50] [--files 40] [--seed 1] [--stride 1] [--disk FOLDER]
+    uv run python benchmarks/crashes.py [--kills 200] [--races 50] [--files 12] [--seed 1] [--stride 1] [--disk FOLDER]
 
 FOLDER is on a small file system of its own, which the run fills to the brim. On Linux, with no privileges:
 
@@ -28,7 +28,7 @@ from collections.abc import Callable, Iterator
 from itertools import count
 from multiprocessing.process import BaseProcess
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from tieout import TieoutError
 from tieout.api.history import load_with_accepted, log, snapshot, undo
@@ -39,6 +39,7 @@ Files = dict[str, bytes]
 PROCESSES: Any = multiprocessing.get_context("spawn" if sys.platform == "win32" else "fork")
 FILE_BYTES = 12_000
 PAGE_BYTES = 4096
+SLOW_RENAME_SECONDS = 0.02
 MAX_DISK_BYTES = 256_000_000  # --disk must not be pointed at a disk that anything else needs
 REFUSED, DIED = 2, 9  # exit statuses of a writer
 CALLS = ("open", "write", "fsync", "mkdir", "link", "replace", "unlink")
@@ -87,10 +88,9 @@ class Trial:
 
     def as_check_reads_it(self) -> str:
         try:
-            files = load_with_accepted(os.devnull, self.root)[0].after.files
+            return self.name_of(dict(load_with_accepted(os.devnull, self.root)[0].after.files))
         except TieoutError:
             return "refused"
-        return self.name_of({name: data for name, data in files.items() if not name.startswith(f"{FOLDER}/")})
 
     def outcome(self, make_room: Callable[[], object] = lambda: None) -> str:
         """What the next start finds. Leaves the workspace ready for another trial."""
@@ -130,7 +130,16 @@ def run(trial: Trial, prepare: Callable[..., object], *arguments: object) -> int
     return process.exitcode
 
 
-def _meet(barrier: Any) -> None:
+def _meet(barrier: Any, delay: float = 0) -> None:
+    """The renames are over in a flash, so few kills land among them unless each takes `delay` seconds."""
+    replace = os.replace
+
+    def slowly(*arguments: Any) -> None:
+        time.sleep(delay)
+        replace(*arguments)
+
+    if delay:
+        os.replace = cast(Any, slowly)
     barrier.wait()
 
 
@@ -157,10 +166,10 @@ def _state_at_death(trial: Trial) -> str:
     return trial.name_of(files)
 
 
-def _time_to_write(trial: Trial, kill_after: float | None = None) -> tuple[float, bool]:
+def _time_to_write(trial: Trial, delay: float, kill_after: float | None = None) -> tuple[float, bool]:
     """The seconds that the writer lived, and whether it finished."""
     barrier = PROCESSES.Barrier(2)
-    process = start(trial, trial.new, _meet, barrier)
+    process = start(trial, trial.new, _meet, barrier, delay)
     barrier.wait()
     began = time.monotonic()
     if kill_after is not None:
@@ -170,14 +179,14 @@ def _time_to_write(trial: Trial, kill_after: float | None = None) -> tuple[float
     return time.monotonic() - began, process.exitcode == 0
 
 
-def kills(trial: Trial, wanted: int, chance: random.Random) -> Iterator[str]:
+def kills(trial: Trial, wanted: int, chance: random.Random, delay: float = 0) -> Iterator[str]:
     """A kill that comes after the write has ended is not counted."""
     durations = []
     for _ in range(3):
-        durations.append(_time_to_write(trial)[0])
+        durations.append(_time_to_write(trial, delay)[0])
         trial.reset()
     while wanted:
-        if _time_to_write(trial, chance.uniform(0, 1.2 * statistics.median(durations)))[1]:
+        if _time_to_write(trial, delay, chance.uniform(0, 1.2 * statistics.median(durations)))[1]:
             trial.reset()
             continue
         wanted -= 1
@@ -253,7 +262,9 @@ def measure(options: argparse.Namespace) -> Iterator[tuple[str, Counter[str]]]:
             return Trial(Path(folder, "work"), options.files, options.seed, options.stride)
 
         trial = trial_in(None)
-        yield "killed at a random moment", Counter(kills(trial, options.kills, random.Random(options.seed)))
+        chance = random.Random(options.seed)
+        yield "killed at a random moment", Counter(kills(trial, options.kills, chance))
+        yield "the same, with slow renames", Counter(kills(trial, options.kills, chance, SLOW_RENAME_SECONDS))
         yield "killed before each file call", Counter(at_every_call(trial, CALLS, fatal=True))
         yield "no space at one file call", Counter(at_every_call(trial, CALLS))
         yield "no space from one call on", Counter(at_every_call(trial, CALLS_THAT_NEED_ROOM, lasting=True))
@@ -266,7 +277,7 @@ def measure(options: argparse.Namespace) -> Iterator[tuple[str, Counter[str]]]:
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    for name, default in (("kills", 200), ("races", 50), ("files", 40), ("seed", 1), ("stride", 1)):
+    for name, default in (("kills", 200), ("races", 50), ("files", 12), ("seed", 1), ("stride", 1)):
         parser.add_argument(f"--{name}", type=int, default=default)
     parser.add_argument("--disk", metavar="FOLDER")
     parser.add_argument("--json", action="store_true")

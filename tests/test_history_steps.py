@@ -12,6 +12,7 @@ import pytest
 
 from tieout.api.history import accept, log, prune, snapshot, undo
 from tieout.cli import main
+from tieout.contract import Contract
 from tieout.history import Workspace, scan
 
 ITEMS = """kettle teapot saucer ladle whisk grater sieve skillet platter tureen funnel mortar pestle tongs spatula
@@ -360,3 +361,28 @@ def test_mistakes_are_explained(tieout, words, said):
 def test_with_no_history_none_is_made(tieout, words):
     assert "no snapshot" in tieout(*words.split(), status=2)
     assert not Path(".tieout").exists()
+
+
+def test_a_mend_is_seen_in_a_workbook():
+    def save(prices, **options):
+        book = openpyxl.Workbook()
+        for row in [("item", "price"), *prices.items()]:
+            book.active.append(row)
+        book.save("book.xlsx")
+        snapshot(**options)
+
+    prices = {item: 10 + 3 * at for at, item in enumerate(ROWS)}
+    save(prices)
+    save(prices | {"kettle": 500, "zester": 19}, asked="Set the price of the kettle to 500")
+    save(prices | {"kettle": 500, "zester": 19, "ladle": 7})
+    assert standing() == [(2, "changed")]
+    save(prices | {"kettle": 500, "ladle": 7})
+    assert standing() == []
+
+
+def test_a_step_keeps_its_whole_contract(tieout):
+    snapshot()
+    edit("10.17", "11.00")
+    tieout("snapshot", "--asked", "Reprice", "--keep", "id", "--exact", "--dates", "mdy", "--decimal", "comma")
+    with Workspace.at(".").locked() as history:
+        assert history.entries()[-1].contract == Contract("Reprice", (), ("id",), True, "mdy", "comma")

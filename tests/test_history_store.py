@@ -182,7 +182,7 @@ def test_check_refuses_a_half_done_write_and_recovery_spares_later_work(capsys):
 
 
 def test_kills_a_full_disk_and_two_writers_never_leave_a_mix():
-    command = [sys.executable, CRASHES, "--kills", "5", "--races", "2", "--files", "4", "--stride", "4", "--json"]
+    command = [sys.executable, CRASHES, "--kills", "3", "--races", "2", "--files", "4", "--stride", "4", "--json"]
     done = subprocess.run(command, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout + done.stderr
     results = json.loads(done.stdout)

@@ -155,3 +155,35 @@ def test_a_merge_either_refuses_or_gives_the_original_with_the_later_edit():
         assert sorted(result.splitlines()) == sorted(data(later(original)).splitlines()), seed
         merged += 1
     assert merged > 0.75 * len(seeds)
+
+
+def test_an_old_version_can_be_copied_out_where_an_undo_conflicts(tmp_path_factory):
+    with pytest.raises(TieoutError, match="undo 2 --out"):
+        undone(STOCK, DOUBLED, DOUBLED.replace("7.50", "7.95"))
+    out = tmp_path_factory.mktemp("out")
+    undo(2, out=out)
+    assert ((out / "a.csv").read_text(), "7.95" in Path("a.csv").read_text()) == (STOCK, True)
+    with pytest.raises(TieoutError, match="not empty"):
+        undo(2, out=".")
+
+
+def test_a_folder_in_the_way_stops_an_undo_and_leaves_the_history_usable():
+    Path("a").write_text("a file")
+    snapshot()
+    Path("a").unlink()
+    Path("a").mkdir()
+    snapshot(delegated=True)
+    with pytest.raises(TieoutError, match="something else has that name"):
+        undo()
+    Path("a").rmdir()
+    undo()
+    assert Path("a").read_text() == "a file"
+
+
+def test_a_bare_undo_does_not_guess_between_an_old_edit_and_new_changes():
+    for text, delegated in ((STOCK, False), (DOUBLED, True), (DOUBLED + "5,wok,9.00\n", False)):
+        Path("a.csv").write_text(text)
+        snapshot(delegated=delegated)
+    Path("a.csv").write_text(HEAD)
+    with pytest.raises(TieoutError, match="4 has the latest changes, and 2 is the last"):
+        undo()

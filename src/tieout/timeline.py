@@ -36,10 +36,15 @@ class Step:
             return ()
         return tuple(finding for finding in self.report.findings if finding.id not in self.mended)
 
-    def to_dict(self) -> dict[str, Any]:
-        report = self.report.to_dict() if self.report else None
-        standing = [finding.id for finding in self.standing]
-        return {**asdict(self), "files": list(self.files), "report": report, "standing": standing}
+    def to_dict(self, *, checked: bool = True) -> dict[str, Any]:
+        """Where the history was not checked, what only a check can tell is left out, lest it read as all clear."""
+        plain = ("id", "time", "actor", "asked", "note", "recorded", "undoes", "receipt")
+        data = {**{name: getattr(self, name) for name in plain}, "files": list(self.files)}
+        if checked:
+            data["report"] = self.report.to_dict() if self.report else None
+            data["standing"] = [finding.id for finding in self.standing]
+            data |= {"mended": dict(self.mended), "undone_by": self.undone_by, "drift": asdict(self.drift)}
+        return data
 
 
 @dataclass(frozen=True, slots=True)
@@ -69,7 +74,8 @@ class Log:
         return last.step if last and last.after < last.before else None
 
     def to_dict(self) -> dict[str, Any]:
-        data = {"schema": SCHEMA, "root": self.root, "steps": [step.to_dict() for step in self.steps]}
+        steps = [step.to_dict(checked=self.find is None) for step in self.steps]
+        data = {"schema": SCHEMA, "root": self.root, "steps": steps}
         if self.find is None:
             return data
         sightings = [{**asdict(sighting), "files": list(sighting.files)} for sighting in self.sightings]
@@ -89,14 +95,14 @@ class Recorded:
     """What a snapshot or an undo did."""
 
     root: str
-    step: Step  # the last step, not checked
+    step: Step  # not checked
     new: bool = True  # False where nothing had changed, so that no step was added
     merged: tuple[str, ...] = ()  # files in which an undo kept later changes
     too_large: tuple[str, ...] = ()  # files that a snapshot left out
 
     def to_dict(self) -> dict[str, Any]:
         lists = {"merged": list(self.merged), "too_large": list(self.too_large)}
-        return {"schema": SCHEMA, "root": self.root, "step": self.step.to_dict(), "new": self.new, **lists}
+        return {"schema": SCHEMA, "root": self.root, "step": self.step.to_dict(checked=False), "new": self.new, **lists}
 
 
 @dataclass(frozen=True, slots=True)

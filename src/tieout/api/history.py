@@ -31,19 +31,21 @@ def snapshot(
     allow: Iterable[str] = (),
     keep: Iterable[str] = (),
     exact: bool = False,
+    dates: str = "",
+    decimal: str = "",
     delegated: bool = False,
     note: str = "",
     amend: bool = False,
 ) -> Recorded:
     """Record the files as they are now, starting a history if there is none.
 
-    What changed since the last step is a person's work, unless `delegated` or any part of a contract is given. Then it
-    is a model's, and is held to that contract. `amend` records nothing, and says this of the last step.
+    What changed since the last step is a person's work, unless `delegated`, a request or a limit is given. Then it
+    is a model's, and is held to them. `amend` records nothing, and says this of the last step.
     """
     from tieout.history import recording
 
-    contract = contract_of(asked, allow, keep, exact)
-    terms = contract if delegated or contract != Contract() else None
+    contract = contract_of(asked, allow, keep, exact, dates, decimal)
+    terms = contract if delegated or asked or contract.allow or contract.keep or exact else None
     if amend:
         return recording.amend(_existing(path), terms, note)
     return recording.snapshot(_existing(path) if terms else history.Workspace.at(_real(path)), terms, note)
@@ -71,13 +73,18 @@ def log(path: PathName = ".", *, find: str | None = None) -> Log:
         return Log(str(workspace.root), tuple(past.step(sighting.step) for sighting in found), find, found)
 
 
-def undo(step: int | None = None, path: PathName = ".") -> Recorded:
+def undo(step: int | None = None, path: PathName = ".", *, out: PathName | None = None) -> Recorded:
     """Take back one step as a new step, keeping all that came after it. Raises TieoutError where the two conflict.
 
-    With no `step`, it is the last that a model or tieout made, or failing that the last of all.
+    With no `step`, it is the last that a model or tieout made, or failing that the last of all. `out` leaves the
+    workspace alone, and writes the step's files as they were before it into that folder, which must be new or empty.
     """
+    from pathlib import Path
+
     from tieout.history import undoing
 
+    if out is not None:
+        return undoing.copy_out(_existing(path), step, Path(out))
     return undoing.undo(_existing(path), step)
 
 

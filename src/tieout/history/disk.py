@@ -91,15 +91,15 @@ def write_file(path: str | os.PathLike[str], data: bytes) -> None:
         if os.path.exists(path) and not os.path.isfile(path):  # a pipe or a device must not be replaced
             Path(path).write_bytes(data)
         else:
-            replace(Path(os.path.realpath(path)), data)
+            replace(Path(os.path.realpath(path)), Content(data))
     except OSError as error:
         raise TieoutError(f"cannot write {os.fspath(path)}: {error.strerror}") from error
 
 
-def replace(path: Path, data: bytes) -> None:
+def replace(path: Path, content: Content) -> None:
     draft = path.with_name(f"{FOLDER}-{os.urandom(8).hex()}.tmp")
     try:
-        stage(draft, Content(data), like=path)
+        stage(draft, content, like=path)
         os.replace(draft, path)
     finally:
         remove(draft)

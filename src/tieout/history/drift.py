@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+import gc
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import replace
 
 from tieout.history.faults import CheckedStep, Fault, Movement
@@ -18,10 +20,11 @@ def checked_steps(past: Past, since: int, *, until: int | None = None, details: 
     for step, entry in past.entries.items():
         if step < since:
             continue
-        if entry.actor == "model" and since < step <= (until or step):
-            checked[step] = CheckedStep(past, step, details=details)
         undone = past.undone(step)
-        _note_mends(past, step, checked, undone)
+        with _collecting_afterwards():
+            if entry.actor == "model" and since < step <= (until or step):
+                checked[step] = CheckedStep(past, step, details=details)
+            _note_mends(past, step, checked, undone)
         standing = [fault for one in checked.values() for fault in _standing(one, undone)]
         damage[step] = sum(fault.deletion for fault in standing), sum(fault.corruption for fault in standing)
     size, undone = _size(past, checked.values()), past.undone(past.last)
@@ -35,16 +38,30 @@ def checked_steps(past: Past, since: int, *, until: int | None = None, details: 
     return tuple(steps)
 
 
+@contextmanager
+def _collecting_afterwards() -> Iterator[None]:
+    """A check builds many linked objects and frees few, so collecting as it goes doubles its time."""
+    enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if enabled:
+            gc.collect(0)
+            gc.enable()
+
+
 def _note_mends(past: Past, step: int, checked: Mapping[int, CheckedStep], undone: Mapping[int, int]) -> None:
     if past.entries[step].undoes is not None:
         return  # what an undo mends or reopens follows from the step that it undoes
-    # Looking for a mend costs a check, so a model's step is looked at only if it moved the values in question.
-    movement: Movement | None = checked[step].movement if step in checked else None
-    for earlier in checked.values():
-        if earlier.step < step and earlier.faults and earlier.follows(step):
-            faults = [fault for fault in _standing(earlier, undone) if movement is None or movement.bears_on(fault)]
-            for fault in earlier.mended_by(step, faults):
-                fault.menders.append(step)
+    touched = [one for one in checked.values() if one.step < step and one.faults and one.follows(step)]
+    if not any(_standing(one, undone) for one in touched):
+        return
+    # Looking for a mend costs a check, so it is done only where the step stirred the values in question.
+    movement = checked[step].movement if step in checked else Movement.of(past, step)
+    for earlier in touched:
+        for fault in earlier.mended_by(step, list(filter(movement.bears_on, _standing(earlier, undone)))):
+            fault.menders.append(step)
 
 
 def _standing(checked: CheckedStep, undone: Mapping[int, int]) -> list[Fault]:

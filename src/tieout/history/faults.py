@@ -11,9 +11,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
+from tieout import formats
 from tieout.checker import Examination, examine
 from tieout.checker.account import Flag
-from tieout.checker.items import Item, Part
+from tieout.checker.items import Item, Part, parts_of
 from tieout.contract import Contract
 from tieout.history.past import Past
 from tieout.report import Finding, Report
@@ -59,21 +60,33 @@ class Fault:
     deletion: float = 0.0  # in values
     corruption: float = 0.0
     menders: list[int] = field(default_factory=list)  # more than one where the first was undone
+    became: set[str] = field(default_factory=set)  # what later steps have made of its values
 
 
 class Movement(NamedTuple):
-    """The values that a step made more or less frequent."""
+    """What a step did to values, told without a check."""
 
-    came: frozenset[str]
+    came: frozenset[str]  # more frequent than before
     went: frozenset[str]
+    stirred: frozenset[str]  # in a record that changed
 
     @classmethod
-    def between(cls, olds: Counter[str], news: Counter[str]) -> Movement:
-        return cls(frozenset(news - olds), frozenset(olds - news))
+    def between(cls, olds: Sequence[Part], news: Sequence[Part]) -> Movement:
+        was, now = _texts(olds), _texts(news)
+        stirred = _in_records(olds) - _in_records(news)
+        return cls(frozenset(now - was), frozenset(was - now), frozenset(text for text, _ in stirred))
+
+    @classmethod
+    def of(cls, past: Past, step: int) -> Movement:
+        sides = (past.files(past.changed[step], at) for at in (step - 1, step))
+        olds, news = ([part for file in side.items() for part in parts_of(formats.read(*file))] for side in sides)
+        return cls.between(olds, news)
 
     def bears_on(self, fault: Fault) -> bool:
-        was, now = fault.trace.was, fault.trace.now
-        return was == now or bool(self.came & (was - now) or self.went & (now - was))
+        own = fault.trace
+        if own.kind in _OF_NO_VALUE or not (own.was or own.now):
+            return True
+        return bool(self.came & (own.was - own.now) or self.stirred & (own.now | fault.became))
 
 
 class CheckedStep:
@@ -85,7 +98,7 @@ class CheckedStep:
         found = examine(*past.sides(self.names, step - 1, step), past.entries[step].contract, details=details)
         self.report: Report = found.report.accepting(past.accepted)
         self.sizes = Counter(part.document.name for part in found.olds for _ in _values([part.root]))
-        self.movement = Movement.between(_texts(found.olds), _texts(found.news))
+        self.movement = Movement.between(found.olds, found.news)
         faults = [Fault(*pair) for pair in zip(found.report.findings, map(_Trace.of, found.flags), strict=True)]
         self._share_out_score(faults)
         self.faults = [fault for fault in faults if fault.finding.id not in past.accepted]
@@ -119,6 +132,8 @@ class CheckedStep:
             if not faults:
                 return
             after = self._recheck(later, contract)
+            for fault in faults:
+                fault.became |= after.values_of(fault)
             if gone := [fault for fault in faults if not after.recurrences(fault)]:
                 before = self._recheck(later - 1, contract)
                 gone = [fault for fault in gone if after.shows_mend(fault, before)]
@@ -154,6 +169,11 @@ class _Recheck:
     def recurrences(self, fault: Fault) -> list[_Trace]:
         return [trace for trace in self.traces if fault.trace.recurs_in(trace)]
 
+    def values_of(self, fault: Fault) -> set[str]:
+        if fault.trace.spots:
+            return {self.fates[spot] for spot in fault.trace.spots & self.fates.keys()}
+        return {text for trace in self.recurrences(fault) for text in trace.now}
+
     def repeats(self, fault: Fault) -> bool:
         """Whether the fault is found again, and not merely as part of a finding about a whole field."""
         own = fault.trace
@@ -162,10 +182,11 @@ class _Recheck:
     def shows_mend(self, fault: Fault, before: _Recheck) -> bool:
         """A finding can also vanish because other changes make it look asked for. A mend touches its values."""
         # A file that is as it was takes no part in a check, so each side is counted against its own originals.
-        movement = Movement.between(before.texts + self.originals, self.texts + before.originals)
+        was, now = before.texts + self.originals, self.texts + before.originals
+        came, went = (now - was).keys(), (was - now).keys()
         own = fault.trace
         wrong = own.now - own.was
-        if movement.went & wrong:
+        if went & wrong:
             return True
         if own.spots and wrong and wrong <= self.texts.keys():
             return False
@@ -173,8 +194,8 @@ class _Recheck:
             return True  # its values are back as they were
         return any(
             trace.kind in _OF_NO_VALUE
-            or movement.came & trace.was
-            or movement.went & trace.now
+            or came & trace.was
+            or went & trace.now
             or any(self.fates.get(spot) != before.fates.get(spot) for spot in own.spots)
             for trace in before.recurrences(fault)
         )
@@ -190,3 +211,12 @@ def _values(items: Iterable[Item]) -> list[Item]:
 
 def _texts(parts: Iterable[Part]) -> Counter[str]:
     return Counter(leaf.text for part in parts for leaf in part.leaves)
+
+
+def _in_records(parts: Iterable[Part]) -> Counter[tuple[str, int]]:
+    """Each value with its record's digest. A paragraph is its own record."""
+    return Counter(
+        (leaf.text, (leaf.parent if leaf.parent and leaf.parent.parent else leaf).digest)
+        for part in parts
+        for leaf in part.leaves
+    )

@@ -58,9 +58,12 @@ def swap_in(root: Path, step: int, contents: Mapping[str, Content | None], olds:
     }
     journal = Journal(step, os.urandom(_TOKEN_BYTES).hex(), hashes, _missing_folders(root, contents))
     places = list(journal.places(root))
+    for name, path, _, _ in places:
+        if name not in olds and os.path.lexists(path):
+            raise TieoutError(f"cannot write {path}: something else has that name; no file was changed")
     path = path_in(root)
     try:
-        disk.replace(path, json.dumps({"format": _FORMAT, **asdict(journal)}).encode())
+        disk.replace(path, Content(json.dumps({"format": _FORMAT, **asdict(journal)}).encode()))
         for folder in journal.folders:
             path = disk.inside(root, folder)
             path.mkdir()
@@ -108,6 +111,10 @@ def settle(root: Path, last_step: int, *, lenient: bool = False) -> None:
             return
         raise TieoutError(
             f"a write in {root} is unfinished: {error.filename}: {error.strerror}. `tieout log` will try to settle it"
+        ) from error
+    except TieoutError as error:
+        raise TieoutError(
+            f"a write in {root} is unfinished: {error}. Put that right, or check your files and delete {path_in(root)}"
         ) from error
     disk.sync_folder(root / FOLDER)
 

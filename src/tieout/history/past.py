@@ -26,6 +26,7 @@ class Past:
         self.entries: dict[int, Entry] = {}
         self.changed: dict[int, tuple[str, ...]] = {}
         self.accepted = frozenset(history.accepted())
+        self.too_large: list[str] = []  # files that are there now, and in no step
         self.last_recorded = history.last_id()
         for entry in history.entries():
             self._add(entry, history.changes(entry.id))
@@ -48,7 +49,8 @@ class Past:
             self._versions[name].append((entry.id, version))
 
     def _add_present(self, workspace: Workspace) -> None:
-        changes = store.difference(self._history.state(self.last), workspace.survey(self._history).state)
+        present, self.too_large = workspace.survey(self._history)
+        changes = store.difference(self._history.state(self.last), present)
         for name in changes:
             content = disk.read(workspace.root / name) if changes[name] else None
             changes[name] = content.version if content else None

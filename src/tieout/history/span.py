@@ -56,7 +56,14 @@ def check_since(past: Past, since: int, contract: Contract, *, details: bool) ->
 def _within(own: Contract, limits: Contract) -> Contract:
     allow = (entry for entry in (*own.allow, *limits.allow) if entry in limits.allow or entry not in limits.keep)
     keep = (entry for entry in (*own.keep, *limits.keep) if entry in limits.keep or entry not in limits.allow)
-    return Contract(own.asked, tuple(dict.fromkeys(allow)), tuple(dict.fromkeys(keep)), own.exact or limits.exact)
+    return replace(
+        own,
+        allow=tuple(dict.fromkeys(allow)),
+        keep=tuple(dict.fromkeys(keep)),
+        exact=own.exact or limits.exact,
+        dates=limits.dates or own.dates,
+        decimal=limits.decimal or own.decimal,
+    )
 
 
 def _patterns(step: Step, places: _Places) -> Iterator[Pattern]:
@@ -87,6 +94,8 @@ def _blind_spots(past: Past, steps: Sequence[Step], contract: Contract) -> Itera
         yield Unverified(f"any change, as no step since {steps[0].id} was delegated; {amend}")
     elif contract.asked and steps[-1].recorded:
         yield Unverified(f"the request, as nothing has changed since step {steps[-1].id}")
+    for name in past.too_large:
+        yield Unverified(f"{name}, which is too large to record")
     if not any(entry.whole for entry in past.entries.values()):
         yield Unverified("files that tieout has not written, as there is no snapshot of them")
 

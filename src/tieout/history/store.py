@@ -14,7 +14,7 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any, get_args
 
-from tieout.contract import Contract
+from tieout.contract import NOTATIONS, Contract
 from tieout.errors import TieoutError
 from tieout.history import disk, schema
 from tieout.history.disk import Version
@@ -226,7 +226,8 @@ def _entry(
         raise ValueError(id)
     terms = json.loads(contract)
     allow, keep = (tuple(map(str, terms[key])) for key in ("allow", "keep"))
-    agreed = Contract(str(terms["asked"]), allow, keep, bool(terms["exact"]))
+    notations = {key: terms[key] for key, choices in NOTATIONS.items() if terms.get(key) in choices}
+    agreed = Contract(str(terms["asked"]), allow, keep, bool(terms["exact"]), **notations)
     return Entry(
         id, actor, agreed, str(note), bool(whole), undoes, dict(json.loads(receipt)) if receipt else None, str(time)
     )

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import contextlib
-from pathlib import PurePosixPath
+from pathlib import Path, PurePosixPath
 
 from tieout.errors import TieoutError
 from tieout.history import disk
@@ -22,6 +22,8 @@ def undo(workspace: Workspace, step: int | None) -> Recorded:
         state = workspace.catch_up(history)
         past = Past(history)
         step = _chosen(past, step)
+        if by := past.undone(past.last).get(step):
+            raise TieoutError(f"step {step} is already undone; `tieout undo {by}` brings it back")
         contents = {name: _without(past, step, name) for name in past.changed[step]}
         entry = Entry(past.last + 1, "tieout", note=f"undo step {step}", undoes=step)
         workspace.commit(history, entry, contents, state)
@@ -33,14 +35,38 @@ def undo(workspace: Workspace, step: int | None) -> Recorded:
     return Recorded(str(workspace.root), step_of(entry, written), merged=merged)
 
 
+def copy_out(workspace: Workspace, step: int | None, folder: Path) -> Recorded:
+    """Write the files that a step changed, as they were before it, into a folder of their own."""
+    with Past.with_present(workspace) as past:
+        step = _chosen(past, step)
+        contents = {name: old for name in past.changed[step] if (old := _content(past, name, step - 1))}
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        if any(folder.iterdir()):
+            raise TieoutError(f"{folder} is not empty")
+        for name, content in contents.items():
+            path = disk.inside(folder, name)
+            path.parent.mkdir(parents=True, exist_ok=True)
+            disk.replace(path, content)
+    except OSError as error:
+        raise TieoutError(f"cannot write in {folder}: {error.strerror}") from error
+    return Recorded(str(workspace.root), step_of(past.entries[step], contents), new=False)
+
+
 def _chosen(past: Past, step: int | None) -> int:
     if step is None:
         made = [entry.id for entry in past.entries.values() if entry.actor != "person" and entry.id != past.first]
         step = max(made, default=past.last)
-    if past.entry(step).id == past.first:
+        if step < past.last - 1:
+            # A snapshot and then more changes: those may well be an edit that was never marked as delegated.
+            raise TieoutError(
+                f"say which step to undo: {past.last} has the latest changes, "
+                f"and {step} is the last that a model or tieout made"
+            )
+    elif step != past.last:
+        past.entry(step)
+    if step == past.first:
         raise TieoutError(f"step {step} is the first in the history, so there is nothing to go back to")
-    if by := past.undone(past.last).get(step):
-        raise TieoutError(f"step {step} is already undone; `tieout undo {by}` brings it back")
     return step
 
 
@@ -60,7 +86,7 @@ def _without(past: Past, step: int, name: str) -> Content | None:
         steps = f"step {later[0]}" if len(later) == 1 else f"steps {', '.join(map(str, later))}"
         raise TieoutError(
             f"cannot undo step {step} and keep {steps}: in {name}, {conflict}. "
-            f"No file was changed. Undo {steps} first, or edit the file by hand"
+            f"No file was changed. Undo {steps} first, or get the old version with `tieout undo {step} --out FOLDER`"
         ) from conflict
 
 

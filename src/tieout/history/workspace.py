@@ -69,7 +69,7 @@ class Workspace:
             for draft in self.folder.glob(f"{FOLDER}-*.tmp"):
                 disk.remove(draft)
             if not (self.folder / ".gitignore").exists():
-                disk.replace(self.folder / ".gitignore", b"*\n")
+                disk.replace(self.folder / ".gitignore", Content(b"*\n"))
             yield history
 
     def accept(self, ids: Iterable[str]) -> None:
