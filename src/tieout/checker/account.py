@@ -42,6 +42,7 @@ class Claim:
     doubt: str = ""  # what could not be verified about it
     total: int | None = None
     incidental: bool = False  # it needs no request: it comes with other changes, or changes no meaning
+    unseen: int = 0  # further instances, which were verified in bulk and have no items
 
 
 class Account:

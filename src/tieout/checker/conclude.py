@@ -18,7 +18,7 @@ def reject_unasked(account: Account) -> None:
     """A pattern is a finding if it loses information unasked, or if the request is plainly about something else."""
     request = account.request
     busy = any(claim.tied for claim in account.claims)
-    largest = max(account.claims, key=lambda claim: len(claim.instances), default=None)
+    largest = max(account.claims, key=lambda claim: len(claim.instances) + claim.unseen, default=None)
     open_ended = account.open_work or any(
         claim.kind in ("restructured", "reworded", "translated") for claim in account.claims
     )
@@ -116,7 +116,9 @@ def _pattern(claims: Sequence[Claim], details: bool) -> Pattern:
     instances = [pair for claim in claims for pair in claim.instances]
     total = sum(claim.total or len(claim.instances) + len(claim.flags) for claim in claims)
     changes = tuple(map(_change, instances)) if details else ()
-    return Pattern(claims[0].kind, claims[0].summary, len(instances), max(total, len(instances)), changes)
+    unseen = sum(claim.unseen for claim in claims)
+    count, total = len(instances) + unseen, max(total, len(instances)) + unseen
+    return Pattern(claims[0].kind, claims[0].summary, count, total, changes)
 
 
 def _measure(flags: Sequence[Flag], olds: Sequence[Part]) -> tuple[Tally, Score]:
@@ -132,7 +134,8 @@ def _measure(flags: Sequence[Flag], olds: Sequence[Part]) -> tuple[Tally, Score]
     def weight(leaf: Item) -> float:
         return max(1, len(leaf.text) / 40) if leaf.role in (Role.PROSE, Role.COMMENT) else 1
 
-    whole = sum(weight(leaf) for part in olds for leaf in part.leaves if leaf.content) + invented or 1
+    seen = sum(weight(leaf) for part in olds for leaf in part.leaves if leaf.content)
+    whole = seen + sum(part.unseen.values for part in olds) + invented or 1
     deletion = round(
         sum(1 if leaf.mate else weight(leaf) for leaf in sorted(lost, key=lambda leaf: leaf.first)) / whole, 6
     )
@@ -143,7 +146,8 @@ def _measure(flags: Sequence[Flag], olds: Sequence[Part]) -> tuple[Tally, Score]
     kind, count = (
         commonest(record.kind.replace("heading", "paragraph") for record in records) if records else ("record", 0)
     )
-    tally = Tally(kind if 2 * count > len(records) else "record", len(records), len(records) - gone)
+    total = len(records) + sum(part.unseen.records for part in olds)
+    tally = Tally(kind if 2 * count > len(records) else "record", total, total - gone)
     return tally, Score(round(1 - deletion - corruption, 6), deletion, corruption)
 
 

@@ -6,12 +6,22 @@ from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from functools import cached_property
+from typing import NamedTuple
 
 from tieout.checker.tokens import clip, is_word, tokens
 from tieout.document import Document, Node, Role
 from tieout.report import MAX_QUOTE, Location
 
 FRAMING = (Role.SYNTAX, Role.DERIVED)
+
+_NO_CHILDREN: list[Item] = []  # shared by all values, of which there can be millions
+
+
+class Unseen(NamedTuple):
+    """What a part holds beyond its items: rows that were verified in bulk."""
+
+    records: int = 0
+    values: int = 0
 
 
 class Part:
@@ -22,6 +32,7 @@ class Part:
         self.sheet = sheet
         self.name = f"{document.name} ({sheet})" if sheet else document.name
         self.leaves: list[Item] = []
+        self.unseen = Unseen()
         self.root: Item = Item(node, self, None, 0)
 
     @cached_property
@@ -85,6 +96,7 @@ class Item:
         "digest",
         "first",
         "index",
+        "kind",
         "listed",
         "mate",
         "name",
@@ -98,12 +110,13 @@ class Item:
 
     def __init__(self, node: Node, part: Part, parent: Item | None, index: int) -> None:
         self.node, self.part, self.parent, self.index = node, part, parent, index
-        self.name, self.text, self.role = node.name, node.text, node.role
+        self.name, self.text, self.role, self.kind = node.name, node.text, node.role, node.kind
         self.mate: Item | None = None
         self.listed = False  # a record among others of its kind
         self.first = len(part.leaves)  # its place among the part's values
-        self.children: list[Item] = [Item(child, part, self, at) for at, child in enumerate(node.children)]
-        if self.children or parent is None:
+        self.children: list[Item] = _NO_CHILDREN
+        if node.children or parent is None:
+            self.children = [Item(child, part, self, at) for at, child in enumerate(node.children)]
             self.digest: int = hash((self.name, *[child.digest for child in self.children]))
             nested = [child for child in self.children if child.children]
             if len(nested) > 1:
@@ -114,10 +127,6 @@ class Item:
             self.digest = hash((self.name, self.text, node.kind in ("number", "boolean", "null", "text cell")))
             part.leaves.append(self)
         self.size = len(part.leaves) - self.first
-
-    @property
-    def kind(self) -> str:
-        return self.node.kind
 
     @property
     def leaves(self) -> list[Item]:
@@ -145,9 +154,11 @@ class Item:
         if not self.children and not self.field and self.role is not Role.HEADER:
             wrapper = self.parent
             return wrapper if wrapper and wrapper.kind in ("paragraph", "heading") else self
-        for item in (self, *self.ancestors()):
-            if item.listed or (item.children and item.parent and item.kind in ("row", "header")):
+        item = self
+        while item.parent:
+            if item.listed or (item.children and item.kind in ("row", "header")):
                 return item
+            item = item.parent
         return self.parent if self.parent and self.parent.parent and not self.children else self
 
     def ancestors(self) -> Iterator[Item]:

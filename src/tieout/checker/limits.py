@@ -69,7 +69,7 @@ def _names_item(entry: str, item: Item) -> bool:
     address = (item.node.address or item.record.node.address).casefold()
     if address and (address == wanted or address.startswith((f"{wanted}.", f"{wanted}(", f"{wanted},", f"{wanted} "))):
         return True
-    return entry not in KINDS and wanted in simplified(item.record.words()[:5000]).casefold()
+    return entry not in KINDS and wanted in simplified(item.record.words()).casefold()
 
 
 def apply(contract: Contract, account: Account) -> None:
@@ -80,7 +80,8 @@ def apply(contract: Contract, account: Account) -> None:
             # Allowing a field to change does not excuse a value that breaks the pattern which the rest follow.
             own = flags is account.flags or entry in KINDS
             found = [flag for flag in flags if own and _allows(entry, flag)]
-            flags[:] = [flag for flag in flags if flag not in found]
+            gone = set(found)
+            flags[:] = [flag for flag in flags if flag not in gone]
             cleared += found
         if cleared:
             instances: list[Instance] = [(next(iter(f.olds), None), next(iter(f.news), None)) for f in cleared]
@@ -125,7 +126,12 @@ def _breaks(entry: str, kind: str, pair: Instance) -> bool:
         counts = [simplified(item.words()).casefold().count(wanted) for item in (old, new)]
         if counts[0] and counts[0] <= counts[1] and old.role is Role.PROSE:
             return False  # the words to keep are still there, though others in the paragraph changed
-    return any(_names_item(entry, leaf) for item in _items(pair)[:1] for leaf in (item, *item.leaves[:200]))
+    return any(_names_item(entry, leaf) for item in _items(pair)[:1] for leaf in (item, *_distinct(item.leaves)))
+
+
+def _distinct(leaves: Sequence[Item]) -> Iterable[Item]:
+    """One value for each field of each record, which an entry names all or none of."""
+    return {(leaf.record, leaf.parent, leaf.field, leaf.role, leaf.node.address): leaf for leaf in leaves}.values()
 
 
 def rejection(claim: Claim, instances: Sequence[Instance], why: str, level: str) -> Flag:
@@ -137,7 +143,8 @@ def rejection(claim: Claim, instances: Sequence[Instance], why: str, level: str)
         example = f" (first: {subject(old)}{clip(old.text, 50)} → {clip(new.text, 50)})"
     elif old and not new:
         example = f" ({listing(olds)})"
-    message = f"{claim.kind} {claim.summary}, in {plural(len(instances), 'place')}{why}{example}"
+    count = len(instances) + claim.unseen * (len(instances) == len(claim.instances))
+    message = f"{claim.kind} {claim.summary}, in {plural(count, 'place')}{why}{example}"
     kind = (
         "lost"
         if not news and olds

@@ -188,3 +188,8 @@ def _faults(
         in_other_units = worked * total.value > 0 and round(log10(worked / total.value), 6) in (-6, -3, -2, 2, 3, 6)
         if parts and not in_other_units and not _agrees(total, worked, int(slack) + 1):
             yield row, total, worked
+
+
+def speaks_of_total(text: str) -> bool:
+    """Whether a cell could be the label of a total, or the heading of a column of them."""
+    return len(text) < 60 and bool(_TOTAL.search(text.replace("_", " ")))
