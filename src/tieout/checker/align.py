@@ -8,6 +8,7 @@ What is left at the end is searched for anywhere.
 from collections import Counter
 from collections.abc import Sequence
 
+from tieout import progress
 from tieout.checker.items import Item, Part, link, unlink
 from tieout.checker.sequence import best_path, common, gaps, grouped, rising
 from tieout.checker.similarity import same_where_stable, similar, stability
@@ -22,7 +23,8 @@ _GAP_CELLS = 40_000
 
 def align(pairs: Sequence[tuple[Part, Part]], olds: Sequence[Part], news: Sequence[Part]) -> None:
     """Set `mate` on everything in `olds` and `news` that has one. `pairs` are the parts known to be the same."""
-    _Aligner(olds, news).run(pairs)
+    with progress.stage("pairing records"):
+        _Aligner(olds, news).run(pairs)
 
 
 def _free(items: Sequence[Item]) -> list[Item]:
@@ -82,7 +84,7 @@ class _Aligner:
     def descend(self, loose_old: list[Item], loose_new: list[Item]) -> None:
         while self.queue or loose_old or loose_new:
             wave, self.queue = self.queue, []
-            for old, new in wave:
+            for old, new in progress.counted(wave, "pairing values"):
                 self.by_name(old, new)
                 self.by_content(old, new)
             self.by_new_name(wave)
@@ -147,9 +149,11 @@ class _Aligner:
                     chances[item.name] += 1
                     votes.update((item.name, twin.name) for twin in holders.get(_content(item), ())[:8])
         renames: dict[str, str] = {}
+        taken = set()
         for (name, other), count in votes.most_common():
-            if 2 * count > chances[name] and name not in renames and other not in renames.values():
+            if 2 * count > chances[name] and name not in renames and other not in taken:
                 renames[name] = other
+                taken.add(other)
         self.renames |= renames
         for olds, news in open_pairs:
             holders_by_name = grouped(news, lambda item: item.name)
@@ -313,6 +317,7 @@ def _closest(olds: list[Item], news: list[Item]) -> list[tuple[int, int]]:
 
     texts = [[item.words()[:400] for item in side] for side in (olds, news)]
     numbers = [[_numbers(item) for item in side] for side in (olds, news)]
+    outlines = [[_outline(item) for item in side] for side in (olds, news)]
     ends = [pair for at in (0, -1) for pair in zip(numbers[0][at], numbers[1][at], strict=False)]
     moves = [(b / a, 0.0) for a, b in ends if a and a != b][:8] + [(1.0, b - a) for a, b in ends if a != b][:8]
 
@@ -321,7 +326,7 @@ def _closest(olds: list[Item], news: list[Item]) -> list[tuple[int, int]]:
             return 0.0
         likeness = Indel.normalized_similarity(texts[0][i], texts[1][j])
         left, right = numbers[0][i], numbers[1][j]
-        if left and len(left) == len(right) and _outline(olds[i]) == _outline(news[j]):
+        if left and len(left) == len(right) and outlines[0][i] == outlines[1][j]:
             agree = sum(
                 a == b or any(abs(a * scale + shift - b) <= 0.004 * abs(b) for scale, shift in moves)
                 for a, b in zip(left, right, strict=True)

@@ -1,6 +1,6 @@
 """Where a search stops at its limit and a fault could lie beyond, the report says so, and the edit does not tie out.
 
-A limit after which everything that is left becomes a finding hides nothing, and needs no entry here.
+A limit after which all that is left becomes a finding hides nothing, and is only noted. docs/speed.md lists both kinds.
 """
 
 from collections.abc import Iterator
@@ -23,11 +23,11 @@ def watch() -> Iterator[list[Unverified]]:
         _stopped.reset(token)
 
 
-def allows(needed: int, limit: int, unit: str, question: str) -> bool:
+def allows(needed: int, limit: int, unit: str, question: str, *, hides: bool = True) -> bool:
     """Whether a search is within its limit. If it is not, `question` is reported as left open."""
     if needed <= limit:
         return True
-    entry = Unverified(f"{question}: the search stops at {limit:,} {unit}", cut_short=True)
+    entry = Unverified(f"{question}: the search stops at {limit:,} {unit}", cut_short=hides)
     stopped = _stopped.get()
     if stopped is not None and entry not in stopped:
         stopped.append(entry)

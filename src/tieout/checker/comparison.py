@@ -3,13 +3,11 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from tieout.checker import inkind
+from tieout.checker import conversion, inkind
 from tieout.checker.account import Account, Claim, Flag, flag_lost
 from tieout.checker.align import align
-from tieout.checker.conversion.convert import follow, follow_overlay, follow_settings, summary_of
-from tieout.checker.derivation import Facts
 from tieout.checker.diff import Diff
-from tieout.checker.facts import facts
+from tieout.checker.facts import Facts, facts
 from tieout.checker.items import Item, Part, plural, unlink
 from tieout.checker.realign import align_with_renames
 from tieout.checker.request import Request
@@ -19,15 +17,14 @@ from tieout.document import Role
 from tieout.report import Location
 
 _MANY = 4  # more faults than this call the whole reading into question
-_MOST_SOURCE_ROWS = 50_000
 
 
 def account_for(olds: Sequence[Part], news: Sequence[Part], unchanged: Sequence[Part], request: Request) -> Account:
     """`unchanged` are files on both sides, which new content may have been drawn from."""
     pairs = _pairs(olds, news)
-    if _formats(olds).isdisjoint(_formats(news)) and (settings := follow_settings(olds, news, request)):
+    if _formats(olds).isdisjoint(_formats(news)) and (settings := conversion.follow_settings(olds, news, request)):
         return settings[0]
-    if layered := follow_overlay(olds, news, unchanged, request):
+    if len(olds) + len(unchanged) > 1 and (layered := conversion.follow_overlay(olds, news, unchanged, request)):
         return layered
     align_with_renames(pairs, olds, news)
     foreign = [part for part in news if not part.root.mate and part.leaves and _matched(part) < 0.5]
@@ -43,7 +40,7 @@ def account_for(olds: Sequence[Part], news: Sequence[Part], unchanged: Sequence[
     own = Account(request)
     if diff.olds and diff.news and _formats(diff.olds).isdisjoint(_formats(diff.news)):
         records = [(record, record.mate) for part in diff.olds for record in part.records if record.mate]
-        own.claims.append(Claim("converted", summary_of(diff.olds, diff.news), records, tied=True))
+        own.claims.append(Claim("converted", conversion.summary_of(diff.olds, diff.news), records, tied=True))
     _moved_out(diff, foreign, own)
     _recast_inside(diff, own)
     inkind.account_for(diff, own, _tables([*unchanged, *vanished, *foreign, *(olds if len(olds) > 1 else ())]))
@@ -53,7 +50,7 @@ def account_for(olds: Sequence[Part], news: Sequence[Part], unchanged: Sequence[
     if (recast or own.trouble() > _MANY) and (
         recast or (not code and request.permits("restructure")) or _formats(diff.olds) != _formats(diff.news)
     ):
-        other = follow([*diff.olds, *vanished, *unchanged], diff.news, {*unchanged, *vanished}, request)
+        other = conversion.follow([*diff.olds, *vanished, *unchanged], diff.news, {*unchanged, *vanished}, request)
         if other and (
             3 * other[0].trouble() < own.trouble()
             or (recast and other[0].trouble() <= max(_MANY, len(diff.new_leaves) // 20))
@@ -132,7 +129,7 @@ def _matched(part: Part) -> float:
 
 
 def _tables(parts: Sequence[Part]) -> list[Facts]:
-    return [facts(record) for part in parts for record in part.records[:_MOST_SOURCE_ROWS] if record.children]
+    return [facts(record) for part in parts for record in part.records if record.children]
 
 
 def _words(part: Part) -> set[str]:
@@ -155,7 +152,7 @@ def _exports(
         related = [part for part in related if not part.sheet or not named or part in named]
         found = _copy(group, related, request) if kept.issuperset(related) else None
         if related and (not found or found[0].trouble()):
-            traced = follow(related, group, kept, request)
+            traced = conversion.follow(related, group, kept, request)
             if not found or (traced and any(claim.kind == "summarised" for claim in traced[0].claims)):
                 found = traced
         if found:
@@ -263,7 +260,7 @@ def _recast_inside(diff: Diff, account: Account) -> None:
         ]
         for side in sides
     )
-    found = follow(olds, news, set(), account.request)
+    found = conversion.follow(olds, news, set(), account.request)
     if found and found[0].trouble() <= _MANY:
         account.absorb(found[0])
         diff.close([*sides[0], *sides[1]])

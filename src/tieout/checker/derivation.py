@@ -5,16 +5,17 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import accumulate, combinations, permutations
 
+from tieout.checker import budget
+from tieout.checker.facts import Facts
 from tieout.checker.fitting import Line, Point, fit, usual_places
 from tieout.checker.request import Request
 from tieout.checker.sequence import commonest, few, grouped, rising
 from tieout.checker.tokens import DAY, MONTHS, atoms, day_of, sole_quantity
 
-Facts = dict[str, str]
 Column = list[float | None]
 
 _SAMPLE = 40
-_MOST_COLUMNS = 14
+_LIKELY_COLUMNS, _MOST_COLUMNS = 14, 40  # formulas are sought among the first few columns, then among more
 
 
 @dataclass(frozen=True)
@@ -194,13 +195,25 @@ def _arithmetic(
     known = [target for target in targets if target]
     if len({target.value for target in known}) < 3 or 2 * len(known) < len(values):
         return
-    places = usual_places([target.places for target in known])
     columns = {
         name: [_number(row.get(name, "")) for row in rows] for name in sorted(names, key=lambda n: not request.names(n))
     }
     usable = [name for name, column in columns.items() if 2 * column.count(None) < len(column) and len(set(column)) > 1]
-    usable = usable[:_MOST_COLUMNS]
-    columns = {name: columns[name] for name in names if name in usable}
+    whole = [name for name in usable if "," not in name]  # the others are figures inside a value
+    tiers = [usable[:_LIKELY_COLUMNS], *[whole[:_MOST_COLUMNS]] * (not set(whole) <= set(usable[:_LIKELY_COLUMNS]))]
+    for tier in tiers:
+        found = None
+        for found in _by_formula({name: columns[name] for name in names if name in tier}, values, request):
+            yield found
+        if found:
+            return
+    budget.allows(len(whole), _MOST_COLUMNS, "columns of numbers", "which formula gives the new column")
+
+
+def _by_formula(columns: dict[str, Column], values: Sequence[str], request: Request) -> Iterator[Derivation]:
+    targets = [sole_quantity(value) for value in values]
+    known = [target for target in targets if target]
+    places = usual_places([target.places for target in known])
     numbers = [_number(value) for value in values]
 
     def points(column: Column, limit: int) -> dict[int, Point]:
@@ -212,7 +225,7 @@ def _arithmetic(
         }
 
     head = {name: column[:_SAMPLE] for name, column in columns.items()}
-    for at, (text, compute) in enumerate(_formulas(head, min(len(rows), _SAMPLE))):
+    for at, (text, compute) in enumerate(_formulas(head, min(len(values), _SAMPLE))):
         sample = list(points(compute(), _SAMPLE).values())
         order = [point.new for point in sorted(sample)]
         if len(sample) < 3 or not few(len(order) - max(len(rising(order)), len(rising(order[::-1]))), len(order)):
@@ -227,9 +240,9 @@ def _arithmetic(
             or not few(sum(not line.holds(p) for p in sample), len(sample))
         ):
             continue
-        column = next(formula for n, (_, formula) in enumerate(_formulas(columns, len(rows))) if n == at)()
-        found = points(column, len(rows))
-        if free and len(rows) > _SAMPLE:
+        column = next(formula for n, (_, formula) in enumerate(_formulas(columns, len(values))) if n == at)()
+        found = points(column, len(values))
+        if free and len(values) > _SAMPLE:
             line = fit(list(found.values()), request.whole.numbers) or line
         wrong = {
             row: _predicted(line, point.old, point.places) for row, point in found.items() if not line.holds(point)

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 from functools import cached_property
 
 from tieout.checker.items import Item, Part
@@ -13,33 +12,21 @@ from tieout.checker.tokens import clip, is_word, quantity, spans, tokens
 from tieout.document import Role
 
 
-@dataclass(eq=False, slots=True)
 class Edit:
     """One stretch of tokens that differs between a value and its mate, or between their names."""
 
-    old: Item
-    new: Item
-    hunk: Hunk
-    in_name: bool = False
+    __slots__ = ("came", "gone", "hunk", "in_name", "new", "now", "old", "was")
+
+    def __init__(self, old: Item, new: Item, hunk: Hunk, in_name: bool = False) -> None:
+        self.old, self.new, self.hunk, self.in_name = old, new, hunk, in_name
+        before, after = self._texts()
+        # Every rule reads these, by when a large document's tokens have left the cache.
+        self.gone, self.came = tokens(before)[hunk[0] : hunk[1]], tokens(after)[hunk[2] : hunk[3]]
+        self.was = self.gone[0] if len(self.gone) == 1 and type(before) is str else stretch(before, *hunk[:2])
+        self.now = self.came[0] if len(self.came) == 1 and type(after) is str else stretch(after, *hunk[2:])
 
     def _texts(self) -> tuple[str, str]:
         return (self.old.name, self.new.name) if self.in_name else (self.old.text, self.new.text)
-
-    @property
-    def gone(self) -> tuple[str, ...]:
-        return tokens(self._texts()[0])[self.hunk[0] : self.hunk[1]]
-
-    @property
-    def came(self) -> tuple[str, ...]:
-        return tokens(self._texts()[1])[self.hunk[2] : self.hunk[3]]
-
-    @property
-    def was(self) -> str:
-        return stretch(self._texts()[0], *self.hunk[:2])
-
-    @property
-    def now(self) -> str:
-        return stretch(self._texts()[1], *self.hunk[2:])
 
     @property
     def offsets(self) -> tuple[int | None, int | None]:
@@ -62,14 +49,14 @@ def excerpt(text: str, start: int, end: int) -> str:
     low = offset_of(text, start) if start < len(spans(text)) else len(text)
     high = spans(text)[min(end, len(spans(text))) - 1][1] if end > start else low
     ahead = re.search(r"(?:\S{1,24}\s+){0,3}\S{0,14}$", text[max(0, low - 100) : low])
-    behind = re.match(r"\S{0,14}(?:\s+\S{1,24}){0,3}", text[high:])
+    behind = re.match(r"\S{0,14}(?:\s+\S{1,24}){0,3}", text[high : high + 400])
     lead = re.split(r"[.!?。]\s|。", ahead[0])[-1] if ahead else ""
     return clip(lead + text[low:high] + (behind[0] if behind else ""), 140)
 
 
 def stretch(text: str, start: int, end: int) -> str:
     """The source of tokens `start` to `end`."""
-    found = spans(text)[start:end]
+    found = spans(text)[start:end] if end != start else ()
     return text[found[0][0] : found[-1][1]] if found else ""
 
 
@@ -117,21 +104,22 @@ class Diff:
 
     def __init__(self, olds: Sequence[Part], news: Sequence[Part]) -> None:
         self.olds, self.news = olds, news
-        self.edits: list[Edit] = []
+        self._closed: set[Edit | Item] = set()  # not yet taken out of the lists, which costs a pass over each
+        self._edits: list[Edit] = []
         self.respaced: list[Item] = []  # old values whose mates differ in white space or type alone
         self.settled: set[Item] = set()  # old values that no pattern is to be held against
-        self.lost = [item for part in olds for item in _unmatched(part.root)]
-        self.added = [item for part in news for item in _unmatched(part.root)]
+        self._lost = [item for part in olds for item in _unmatched(part.root)]
+        self._added = [item for part in news for item in _unmatched(part.root)]
         for part in olds:
             for old in part.root.differing():
                 new = old.mate
                 if new is None or old.digest == new.digest:
                     continue
                 if old.name != new.name and old.parent:
-                    self.edits.append(Edit(old, new, (0, len(tokens(old.name)), 0, len(tokens(new.name))), True))
+                    self._edits.append(Edit(old, new, (0, len(tokens(old.name)), 0, len(tokens(new.name))), True))
                 if old.parent and not old.children and (old.text != new.text or old.name == new.name):
                     found = edits_between(old, new)
-                    self.edits += found
+                    self._edits += found
                     if not found:
                         self.respaced.append(old)
         # A sheet's name is a value only where the sheet was renamed; otherwise it comes and goes as a file's does.
@@ -143,11 +131,30 @@ class Diff:
         self.all_edits, self.all_lost, self.all_added = list(self.edits), list(self.lost), list(self.added)
 
     def close(self, done: Iterable[Edit | Item]) -> None:
-        gone = set(done)
-        if gone:
-            self.edits = [edit for edit in self.edits if edit not in gone]
-            self.lost = [item for item in self.lost if item not in gone]
-            self.added = [item for item in self.added if item not in gone]
+        gone = set(done)  # first, as `done` may read the lists, which sweeps them
+        self._closed |= gone
+
+    def _sweep(self) -> None:
+        closed, self._closed = self._closed, set()
+        if closed:
+            self._edits = [edit for edit in self._edits if edit not in closed]
+            self._lost = [item for item in self._lost if item not in closed]
+            self._added = [item for item in self._added if item not in closed]
+
+    @property
+    def edits(self) -> list[Edit]:
+        self._sweep()
+        return self._edits
+
+    @property
+    def lost(self) -> list[Item]:
+        self._sweep()
+        return self._lost
+
+    @property
+    def added(self) -> list[Item]:
+        self._sweep()
+        return self._added
 
     @cached_property
     def old_leaves(self) -> list[Item]:

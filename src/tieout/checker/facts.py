@@ -7,21 +7,23 @@ from tieout.checker.items import Item
 from tieout.checker.tokens import quantity, tokens
 from tieout.document import Role
 
-_LABELLED = re.compile(r"[\s\-*#;]*\**([^\W\d][\w .-]{0,30}?)\**\s*[:=：]\**\s*(?!//)(.+)")
+Facts = dict[str, str]
+
+_LABELLED = r"[\s\-*#;]*\**([^\W\d][\w .-]{0,30}?)\**\s*[:=：]\**\s*(?!//)(.+)"
 _MOST_VALUES = 80
 _MOST_PIECES = 8
 
 
-def facts(record: Item) -> dict[str, str]:
+def facts(record: Item) -> Facts:
     """Field → value. Where the format names no fields, labels and positions in the line stand in for names."""
-    own = record.own_values()[:_MOST_VALUES]
+    own = record.own_values()[: None if record.kind == "row" else _MOST_VALUES]  # any column may be the one sorted by
     inner = [leaf for child in record.children[:6] if child.listed for leaf in child.leaves[:8]]
     found: dict[str, str] = {"name": record.node.key} if record.node.key and not _names(own, "name") else {}
     for at, leaf in enumerate(
         leaf for leaf in (*own, *inner) if leaf.role not in (Role.SYNTAX, Role.STYLE, Role.FORMULA)
     ):
         name, text = leaf.field, leaf.text
-        if not name and (labelled := _LABELLED.fullmatch(text)):
+        if not name and (labelled := re.fullmatch(_LABELLED, text)):
             name, text = labelled[1], labelled[2]
         if not name and at > 3:
             continue

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from tieout.checker.account import Account
-from tieout.checker.derivation import Facts
 from tieout.checker.diff import Diff
+from tieout.checker.facts import Facts
 from tieout.checker.rules import (
     arithmetic,
     fields,

@@ -1,19 +1,20 @@
 """The word tables in `words/`, one per language, merged."""
 
+import os
 import re
-import tomllib
 from collections.abc import Iterable
 from functools import cache
-from pathlib import Path
 from typing import Any
 
 from tieout.checker.tokens import CJK, simplified, stem
 
-_WORD = re.compile(rf"[{CJK}]|[^\W_{CJK}]+(?:'[a-z]+)?")
+_WORD = rf"[{CJK}]|[^\W_{CJK}]+(?:'[a-z]+)?"
+_ASCII_WORD = r"[^\W_]+(?:'[a-z]+)?"  # compiles a hundred times as fast
 
 
 def _key(text: str) -> tuple[str, ...]:
-    return tuple(stem(word, whole=True) for word in _WORD.findall(text.casefold().replace("’", "'")))
+    text = text.casefold().replace("’", "'")
+    return tuple(stem(word, whole=True) for word in re.findall(_ASCII_WORD if text.isascii() else _WORD, text))
 
 
 class Phrases:
@@ -21,19 +22,30 @@ class Phrases:
 
     def __init__(self, table: Iterable[tuple[str, Iterable[str]]]) -> None:
         self._labels: dict[tuple[str, ...], set[str]] = {}
-        for label, phrases in table:
-            for phrase in phrases:
-                self._labels.setdefault(_key(phrase), set()).add(label)
-        self._longest = max(map(len, self._labels), default=0)
+        self._longest: dict[str, int] = {}  # by a phrase's first word
+        entries = [(label, phrase) for label, phrases in table for phrase in phrases]
+        self._learn(entry for entry in entries if entry[1].isascii())
+        self._beyond_ascii = [entry for entry in entries if not entry[1].isascii()]  # learnt when a text could hold one
+
+    def _learn(self, entries: Iterable[tuple[str, str]]) -> None:
+        for label, phrase in entries:
+            key = _key(phrase)
+            self._labels.setdefault(key, set()).add(label)
+            for first in key[:1]:
+                self._longest[first] = max(len(key), self._longest.get(first, 0))
 
     def find(self, text: str, verbs: frozenset[str] = frozenset()) -> set[str]:
         """The labels of the phrases in `text`. A phrase hides the shorter ones inside it.
 
         The labels in `verbs` do not count after an article.
         """
+        if self._beyond_ascii and not text.isascii():
+            self._learn(self._beyond_ascii)
+            self._beyond_ascii = []
         words, found, at = _key(simplified(text)), set[str](), 0
         while at < len(words):
-            size = next((n for n in range(self._longest, 0, -1) if words[at : at + n] in self._labels), 0)
+            longest = self._longest.get(words[at], 0)
+            size = longest and next((n for n in range(longest, 0, -1) if words[at : at + n] in self._labels), 0)
             if size:
                 noun = verbs and at and words[at - 1] in map(stem, listed("", "articles"))
                 found |= self._labels[words[at : at + size]] - (verbs if noun else frozenset())
@@ -43,8 +55,13 @@ class Phrases:
 
 @cache
 def _tables() -> list[dict[str, Any]]:
-    files = sorted(Path(__file__).with_name("words").glob("*.toml"))
-    return [tomllib.loads(file.read_text(encoding="utf-8")) for file in files]
+    import tomllib  # late: a check of data with no request needs no words
+
+    folder, tables = os.path.join(os.path.dirname(__file__), "words"), []
+    for name in sorted(name for name in os.listdir(folder) if name.endswith(".toml")):
+        with open(os.path.join(folder, name), "rb") as file:
+            tables.append(tomllib.load(file))
+    return tables
 
 
 @cache

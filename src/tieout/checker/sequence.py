@@ -22,8 +22,11 @@ def rising(values: Sequence[Any]) -> list[int]:
     for position, value in enumerate(values):
         length = bisect_right(tails, value)
         previous.append(ends[length - 1] if length else -1)
-        tails[length : length + 1] = [value]
-        ends[length : length + 1] = [position]
+        if length < len(tails):
+            tails[length], ends[length] = value, position
+        else:
+            tails.append(value)
+            ends.append(position)
     run, at = [], ends[-1] if ends else -1
     while at >= 0:
         run.append(at)
@@ -51,12 +54,7 @@ def _common_middle(old: Sequence[Hashable], new: Sequence[Hashable]) -> list[tup
     if not old or not new or set(old).isdisjoint(new):
         return []
     if len(old) * len(new) <= _EXACT_CELLS:
-        from rapidfuzz.distance import LCSseq
-
-        codes: dict[Hashable, int] = {}
-        left, right = ([codes.setdefault(value, len(codes)) for value in side] for side in (old, new))
-        blocks = LCSseq.editops(left, right).as_matching_blocks()
-        return [(block.a + at, block.b + at) for block in blocks for at in range(block.size)]
+        return _longest_common(old, new)
     old_counts, new_counts = Counter(old), Counter(new)
     where = {value: j for j, value in enumerate(new) if new_counts[value] == 1}
     unique = [(i, where[value]) for i, value in enumerate(old) if old_counts[value] == 1 and value in where]
@@ -66,6 +64,33 @@ def _common_middle(old: Sequence[Hashable], new: Sequence[Hashable]) -> list[tup
         if (i2 - i1) * (j2 - j1) <= _EXACT_CELLS:
             pairs += [(i + i1, j + j1) for i, j in common(old[i1:i2], new[j1:j2])]
     return sorted(pairs)
+
+
+def _longest_common(old: Sequence[Hashable], new: Sequence[Hashable]) -> list[tuple[int, int]]:
+    """Hyyrö's method, with a row of the usual table in one integer: a bit is clear where the length steps up.
+
+    A library does this little faster, and takes as long to import as a small check takes to run.
+    """
+    marks = {value: bytearray(len(old) // 8 + 1) for value in set(old).intersection(new)}
+    for at, value in enumerate(old):
+        if value in marks:
+            marks[value][at >> 3] |= 1 << (at & 7)
+    places = {value: int.from_bytes(bits, "little") for value, bits in marks.items()}
+    row = every = (1 << len(old)) - 1
+    rows = [row]
+    for value in new:
+        if matches := row & places.get(value, 0):
+            row = ((row + matches) | (row - matches)) & every
+        rows.append(row)
+    pairs, i, j = [], len(old), len(new)
+    while i and j:
+        # Go back along the row to its last step, and up until that step is this row's own.
+        i = (~rows[j] & ((1 << i) - 1)).bit_length()
+        j -= 1
+        if i and rows[j] >> (i - 1) & 1:
+            i -= 1
+            pairs.append((i, j))
+    return pairs[::-1]
 
 
 def gaps(pairs: Iterable[tuple[int, int]], old_size: int, new_size: int) -> list[Hunk]:

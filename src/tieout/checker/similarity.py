@@ -4,6 +4,7 @@ import math
 from collections import Counter
 from collections.abc import Hashable, Sequence
 
+from tieout import progress
 from tieout.checker.items import Item
 from tieout.checker.sequence import grouped
 from tieout.checker.tokens import parts, quantity, tokens
@@ -91,7 +92,7 @@ def similar(olds: Sequence[Item], news: Sequence[Item], stable: dict[str, float]
     totals = [sum(features.values()) for features in new_bags]
     keyed = grouped(range(len(news)), lambda at: news[at].node.key)
     found = []
-    for old, features in zip(olds, old_bags, strict=True):
+    for old, features in zip(progress.counted(olds, "looking for like records"), old_bags, strict=True):
         namesakes = keyed.get(old.node.key, []) if old.node.key else []
         if len(olds) * len(news) <= _ALL_PAIRS:
             candidates = list(range(len(news)))

@@ -6,9 +6,8 @@ from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from tieout.checker import lexicon
+from tieout.checker import budget, lexicon
 from tieout.checker.account import Flag, flag_value, subject
-from tieout.checker.conditions import learn
 from tieout.checker.diff import Diff, Edit, excerpt, offset_of
 from tieout.checker.items import FRAMING, Item
 from tieout.checker.request import Request
@@ -17,7 +16,7 @@ from tieout.checker.terms import terms
 from tieout.checker.tokens import clip, quantity, shape, stem, tokens
 from tieout.document import Role
 
-_MOST_RECORDS = 20_000  # a condition is sought among no more records than this
+_MOST_RECORDS = 250_000  # a condition is sought among no more records than this
 
 
 class Site(NamedTuple):
@@ -110,10 +109,11 @@ def reach(done: Sequence[Site], undone: Sequence[Site], request: Request) -> Rea
     alone = [site for site in done if (unit := _unit(site)) and units[0][unit] == 1 and units[1][unit]]
     if len(alone) == 1 and len(done) > 5 and not found.skipped:
         found.overreached += alone
-    odd = [site for site in done[:60] if _like_the_untouched(site, [o for o in done[:60] if o != site], undone)]
+    lone = (site for site in done if (unit := _unit(site)) and units[0][unit] == 1)
+    odd = [site for site in lone if _like_the_untouched(site, [o for o in done[:60] if o != site], undone)]
     if len(odd) == 1 and len(done) > 5:
         found.overreached += odd
-    forbidden = [site for site in done[:300] if protected(site.leaf, done, request, strictly=True)]
+    forbidden = [site for site in done if protected(site.leaf, done, request, strictly=True)]
     if len(forbidden) == 1 and len(done) > 3:
         found.overreached += forbidden
     found.skipped = [
@@ -192,9 +192,11 @@ def _by_condition(done: Sequence[Site], peers: Sequence[Site], request: Request)
     condition = None
     if (
         left
-        and len(chosen) + len(left) <= _MOST_RECORDS
         and (len(left) > 2 or (request and (len(left) > 1 or not request.permits("everywhere"))))
+        and budget.allows(len(chosen) + len(left), _MOST_RECORDS, "records", "why some records changed and others not")
     ):
+        from tieout.checker.conditions import learn  # late: most patterns have no condition
+
         condition = learn(list(chosen), list(left), request)
     if condition and (condition.asked or not rare or len(left) > 2):
         missed, extra = set(condition.wrongly_left), set(condition.wrongly_chosen)

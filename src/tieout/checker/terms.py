@@ -12,7 +12,7 @@ _DIGITS = {
     for char in chars
 }
 _POWERS = {"十": 10, "拾": 10, "百": 100, "佰": 100, "千": 1000, "仟": 1000, "万": 10000}
-_CHINESE_NUMBER = re.compile(f"[{''.join(_DIGITS)}十拾][{''.join([*_DIGITS, *_POWERS])}]*")
+_CHINESE_NUMBER = f"[{''.join(_DIGITS)}十拾][{''.join([*_DIGITS, *_POWERS])}]*"
 
 
 @lru_cache(1 << 16)
@@ -32,7 +32,7 @@ def spelled_numbers(text: str) -> list[tuple[float, str]]:
             total = (total or 1) * value if value >= 100 else total + value
         found.append((total, run[0].strip(" -")))
     if has_cjk(text):
-        found += [(_chinese_number(run), run) for run in _CHINESE_NUMBER.findall(simplified(text))]
+        found += [(_chinese_number(run), run) for run in re.findall(_CHINESE_NUMBER, simplified(text))]
     return found
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import gc
 import os
 import sys
 from collections.abc import Sequence
@@ -27,8 +28,19 @@ _COMMANDS = {
 }
 
 
+_ALLOCATIONS = 500_000  # between collections; Python's 700 would have it search all that was imported, many times
+
+
 def main(argv: Sequence[str] | None = None) -> int:
-    words = list(sys.argv[1:] if argv is None else argv)
+    if argv is not None:
+        return _run(list(argv))
+    gc.set_threshold(_ALLOCATIONS)
+    status = _run(sys.argv[1:])
+    gc.freeze()  # the process is about to end, and need not take a million records apart first
+    return status
+
+
+def _run(words: list[str]) -> int:
     try:
         if not words or words[0] not in _COMMANDS:
             _parser().parse_args(words)  # prints the help, the version or the mistake, and exits

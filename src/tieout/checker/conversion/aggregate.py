@@ -13,7 +13,7 @@ _MEASURES: dict[str, Callable[[Sequence[float]], float]] = {
     "least": min,
     "greatest": max,
 }
-_MOST_ROWS = 2000
+_TRIAL_ROWS = 2000  # enough to tell whether a table is a summary
 
 
 def _amount(cell: Cell) -> float | None:
@@ -45,7 +45,7 @@ def _is_key(cell: Cell) -> bool:
 
 
 def check(rows: Sequence[Row], sources: Sequence[Row]) -> Claim | None:
-    if not 2 <= len(rows) <= min(_MOST_ROWS, 0.7 * len(sources)):
+    if not 2 <= len(rows) <= 0.7 * len(sources) or (len(rows) > _TRIAL_ROWS and not check(rows[:_TRIAL_ROWS], sources)):
         return None
     index: dict[str, set[int]] = {}
     for at, source in enumerate(sources):
@@ -54,7 +54,7 @@ def check(rows: Sequence[Row], sources: Sequence[Row]) -> Claim | None:
     groups = {}
     for row in rows:
         keys = [cell for cell in row.cells[:-1] if _is_key(cell) or (cell is row.own[0] and len(row.own) > 1)]
-        holders = [index[word] for cell in keys for word in cell.words if word in index]
+        holders = sorted((index[word] for cell in keys for word in cell.words if word in index), key=len)
         if holders and (members := sorted(set.intersection(*holders))):
             groups[row] = [sources[at] for at in members]
     if 2 * sum(len(members) > 1 for members in groups.values()) < len(rows):

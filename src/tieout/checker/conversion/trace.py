@@ -7,7 +7,8 @@ from collections.abc import Iterable, Sequence
 from tieout.checker.account import Account, Claim, Flag, flag_added, flag_value, listing, names_of, subject
 from tieout.checker.conversion import aggregate
 from tieout.checker.conversion.rows import Cell, Row, headings, melted, rows_of, transposed, variants
-from tieout.checker.derivation import Facts, derive
+from tieout.checker.derivation import derive
+from tieout.checker.facts import Facts
 from tieout.checker.items import Item, Part, plural
 from tieout.checker.rules.leaks import is_placeholder
 from tieout.checker.sequence import commonest, few, grouped
@@ -231,8 +232,9 @@ class Tracer:
             strays = [(row, cell) for row, cell in group if not self._origin(cell, row.links[0])]
             whole = Counter(cell for _, cell in group)
             if few(len(strays), len(group) - len(strays)) and len(whole) > 1:
+                astray = Counter(cell for _, cell in strays)
                 for row, cell in strays:
-                    if row not in self.flagged and whole[cell] > sum(other is cell for _, other in strays):
+                    if row not in self.flagged and whole[cell] > astray[cell]:
                         message = f"{listing([row.item])} does not belong under {clip(cell.text, 40)}"
                         self._flag(row, flag_value("misfiled", message, row.links[0].item, row.item))
 
@@ -316,7 +318,7 @@ class Tracer:
             _facts(other for other in row.own if other is not cell) | _facts(self.reach(row.links[0]))
             for row, cell in entries
         ]
-        tables = [_facts(row.cells) for row in self.sources[:20_000]]
+        tables = [_facts(row.cells) for row in self.sources]
         found = derive(rows, [cell.text for _, cell in entries], tables, self.request)
         for row, cell in entries:
             for origin in (

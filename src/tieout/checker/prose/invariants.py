@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from tieout.checker import lexicon
@@ -26,6 +27,7 @@ class Fact(NamedTuple):
     offset: int
 
 
+@lru_cache(256, typed=True)
 def facts_in(text: str) -> list[Fact]:
     found = [Fact(m.lastgroup or "", m[0].strip("`"), m[0], m.start()) for m in _EXACT.finditer(text)]
     rest = _EXACT.sub(lambda match: " " * len(match[0]), text)
@@ -52,6 +54,8 @@ def _names(text: str) -> Iterator[Fact]:
     if not has_cjk(text) and len(letters) > 1 and all(w[0].isupper() or w in lexicon.stop_words() for w in letters):
         return  # a title, or capitals for emphasis
     for at, (word, (start, _)) in enumerate(zip(words, spans(text), strict=True)):
+        if word.isalpha() and word.islower():
+            continue
         opens = not any(other[0].isalnum() for other in words[max(0, at - 3) : at]) or words[at - 1] in '.:"“(*—-–?!|'
         marked = bool(re.search(r"[a-z][A-Z]|[A-Z]{2}|\w_\w|[A-Za-z]\d\d", word))
         word = re.sub(r"['’]\w*$", "", word)
@@ -68,16 +72,18 @@ def keys_in(text: str) -> set[str]:
     found = {fact.key for fact in facts_in(text)}
     found |= {plain(value) for value, _ in spelled_numbers(text)}
     found |= {stem(word) for word in re.findall(rf"[^\W{CJK}]+", text.casefold())}
-    found |= {
-        plain(value)
-        for word, value in lexicon.numerals("amounts").items()
-        if stem(word) in found or (has_cjk(word) and word in text)
-    }
+    found |= {value for word, key, value in _amounts() if key in found or (word and word in text)}
     found |= {plain(float(digits)) for digits in re.findall(r"(?<![\d.,:])\d{1,15}(?![\d]|[.,:]\d)", text)}
     found |= {figure for token in tokens(text) for figure in spellings(token)}
     if re.search(r"(?i)\b(an?|each|per)\b|[每单]", text):
         found.add("1")
     return found
+
+
+@cache
+def _amounts() -> list[tuple[str, str, str]]:
+    """Each word for an amount, if it is Chinese and so stands among others unspaced; its stem; and the amount."""
+    return [(word * has_cjk(word), stem(word), plain(value)) for word, value in lexicon.numerals("amounts").items()]
 
 
 def spellings(token: str) -> list[str]:

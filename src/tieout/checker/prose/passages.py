@@ -4,19 +4,23 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import combinations
+from functools import cached_property
+from itertools import combinations, islice
 
+from tieout import progress
 from tieout.checker.account import Flag
 from tieout.checker.items import Item
-from tieout.checker.prose.invariants import Fact, facts_in, keys_in, survives
+from tieout.checker.prose.invariants import Fact, keys_in, survives
 from tieout.checker.prose.meaning import flips, lost_exception
-from tieout.checker.prose.sentences import Bead, Sentence, beads, sentences, terms_of, text_of
+from tieout.checker.prose.sentences import Bead, Passage, Sentence, beads, keys_of, terms_of, text_of
 from tieout.checker.request import Request
 from tieout.checker.sequence import common, hunks
 from tieout.checker.terms import terms
 from tieout.checker.tokens import atom, atoms, clip, has_cjk, quantity, shape, stem
 
-_MOST_FACTS = 60
+_STRETCH = 60  # groups of sentences in which two facts are looked for in each other's place
+
+Sides = tuple[Passage, Passage]
 
 
 @dataclass(frozen=True)
@@ -26,9 +30,19 @@ class Licence:
     request: Request
     old_text: str  # all of each side
     new_text: str
-    old_keys: set[str]
-    new_keys: set[str]
     translated: bool = False
+
+    @cached_property
+    def old_keys(self) -> set[str]:
+        return keys_in(self.old_text)
+
+    @cached_property
+    def new_keys(self) -> set[str]:
+        return keys_in(self.new_text)
+
+    def whole(self, side: int) -> tuple[set[str], str]:
+        """All of the side opposite `side`, to look for a fact in."""
+        return (self.old_keys, self.old_text) if side else (self.new_keys, self.new_text)
 
     @property
     def may_add(self) -> bool:
@@ -44,12 +58,11 @@ class Licence:
 
 
 def compare(olds: Sequence[Item], news: Sequence[Item], licence: Licence) -> list[Flag]:
-    old, new = sentences(olds), sentences(news)
-    pairs = beads(old, new)
+    old, new = Passage(olds), Passage(news)
+    pairs = beads(old.sentences, new.sentences)
     flags: list[Flag] = []
-    for at, bead in enumerate(pairs):
-        window = pairs[max(0, at - 1) : at + 2]
-        around: Bead = [s for left, _ in window for s in left], [s for _, right in window for s in right]
+    for at, bead in enumerate(progress.counted(pairs, "comparing sentences")):
+        around = _together(pairs[max(0, at - 1) : at + 2])
         whole = list(_whole_sentences(bead, around, (old, new), licence))
         found = whole or list(_facts(bead, around, (old, new), licence))
         if not found and bead[0] and bead[1] and not licence.translated:
@@ -60,7 +73,14 @@ def compare(olds: Sequence[Item], news: Sequence[Item], licence: Licence) -> lis
             if not found and (licence.request.limits or not licence.may_cut) and (tail := _lost_tail(bead, around)):
                 found = [_flag("lost", f"“{clip(tail, 140)}” in “{clip(text_of(bead[0]), 80)}”", bead)]
         flags += found[:1]
-    return flags or ([] if licence.translated else list(_exchanged((old, new))))
+    if flags or licence.translated:
+        return flags
+    starts = range(0, max(1, len(pairs) - _STRETCH // 2), _STRETCH // 2)
+    return list(islice((flag for at in starts for flag in _exchanged(_together(pairs[at : at + _STRETCH]))), 1))
+
+
+def _together(pairs: Sequence[Bead]) -> Bead:
+    return [s for left, _ in pairs for s in left], [s for _, right in pairs for s in right]
 
 
 def _flag(kind: str, message: str, bead: Bead, offsets: tuple[int, int] = (0, 0), around: Bead | None = None) -> Flag:
@@ -79,7 +99,7 @@ def _flag(kind: str, message: str, bead: Bead, offsets: tuple[int, int] = (0, 0)
     )
 
 
-def _whole_sentences(bead: Bead, around: Bead, passage: Bead, licence: Licence) -> Iterator[Flag]:
+def _whole_sentences(bead: Bead, around: Bead, passage: Sides, licence: Licence) -> Iterator[Flag]:
     """Sentences of which the other side has next to nothing, and no room for."""
     for side, kind in ((0, "lost"), (1, "invented")):
         mine, theirs = bead[side], bead[1 - side]
@@ -89,10 +109,6 @@ def _whole_sentences(bead: Bead, around: Bead, passage: Bead, licence: Licence) 
             if licence.translated:
                 alone = not theirs and sentence.weight >= 3 and _short_of(sentence, passage, side)
             else:
-                moved = max((len(sentence.terms & other.terms) for other in passage[1 - side]), default=0)
-                share = max(len(sentence.terms & terms_of(theirs or around[1 - side])), moved) / max(
-                    1, len(sentence.terms)
-                )
                 spare = sum(s.weight for s in theirs) - sum(s.weight for s in mine if s is not sentence)
                 least = (
                     4 + 3 * (licence.may_cut and side == 0)
@@ -101,11 +117,10 @@ def _whole_sentences(bead: Bead, around: Bead, passage: Bead, licence: Licence) 
                     if sentence.leaf.kind == "heading"
                     else 2.5
                 )
-                limit = 0.3 if has_cjk(sentence.text) else 0.4
                 alone = (
                     sentence.weight >= least
-                    and share < limit
                     and (not theirs or (len(mine) > 1 and spare < 0.4 * sentence.weight))
+                    and not _lives_on(sentence, theirs or around[1 - side], passage[1 - side])
                 )
             if alone:
                 only: Bead = ([sentence], []) if side == 0 else ([], [sentence])
@@ -119,6 +134,13 @@ def _whole_sentences(bead: Bead, around: Bead, passage: Bead, licence: Licence) 
                 yield flag
 
 
+def _lives_on(sentence: Sentence, near: Sequence[Sentence], others: Passage) -> bool:
+    """Whether much of a sentence's wording is in its own place on the other side, or in any one sentence there."""
+    hosts = (terms_of(near), *(other.terms for other in others.akin_to(sentence)))
+    share = max(len(sentence.terms & host) for host in hosts) / max(1, len(sentence.terms))
+    return share >= (0.3 if has_cjk(sentence.text) else 0.4)
+
+
 def _lost_tail(bead: Bead, around: Bead) -> str:
     """A sentence's last "and …", where the rest came through and the new sentence ends without it."""
     tail = re.search(r",? (?:and|or) (?!.* (?:and|or) )[^,;]+$", bead[0][-1].bare)
@@ -130,28 +152,26 @@ def _lost_tail(bead: Bead, around: Bead) -> str:
     return tail[0].strip(", .") if whole and len(gone) >= 2 and gone.isdisjoint(terms_of(around[1])) else ""
 
 
-def _short_of(sentence: Sentence, passage: Bead, side: int) -> bool:
+def _short_of(sentence: Sentence, passage: Sides, side: int) -> bool:
     """In a translation, whether the sentence's paragraph has fewer sentences and less text on the other side."""
     mate = sentence.leaf.mate
     if mate is None:
         return True
-    lengths = [sum(len(s.text) for s in group) for group in passage]
+    lengths = [each.length for each in passage]
     expected = len(sentence.leaf.text) * lengths[1 - side] / max(1, lengths[side])
     return expected - len(mate.text) > 0.5 * len(sentence.text) * lengths[1 - side] / max(1, lengths[side])
 
 
-def _facts(bead: Bead, around: Bead, passage: Bead, licence: Licence) -> Iterator[Flag]:
+def _facts(bead: Bead, around: Bead, passage: Sides, licence: Licence) -> Iterator[Flag]:
     strays: list[list[tuple[Fact, Sentence]]] = [[], []]
     for side in (0, 1):
-        texts = [text_of(group[1 - side]) for group in (bead, around, passage)]
-        keys = [keys_in(text) for text in texts[:2]]
-        everywhere = (licence.new_keys, licence.new_text) if side == 0 else (licence.old_keys, licence.old_text)
+        text = text_of(bead[1 - side])
         for sentence in bead[side]:
-            for fact in facts_in(sentence.text):
-                if survives(fact, keys[0], texts[0]):
+            for fact in sentence.facts:
+                if survives(fact, keys_of(bead[1 - side]), text):
                     continue
                 if licence.request.mentions(fact.text) == 1 or (
-                    fact.kind == "name" and _free_name(fact, licence, everywhere[0])
+                    fact.kind == "name" and _free_name(fact, licence, licence.whole(side)[0])
                 ):
                     continue
                 strays[side].append((fact, sentence))
@@ -196,27 +216,26 @@ def _both_moved(old: Fact, new: Fact, bead: Bead) -> bool:
     )
 
 
-def _moved(fact: Fact, sentence: Sentence, around: Bead, passage: Bead, side: int, licence: Licence) -> bool:
+def _moved(fact: Fact, sentence: Sentence, around: Bead, passage: Sides, side: int, licence: Licence) -> bool:
     """Whether a fact is in a neighbouring sentence, or in one that took over this one's words."""
     hosts = [
         *around[1 - side],
         *(
             other
-            for other in passage[1 - side]
+            for other in passage[1 - side].akin_to(sentence)
             if len(other.terms & sentence.terms) >= 2 or other.leaf is sentence.leaf.mate
         ),
     ]
-    text = text_of(hosts)
-    if survives(fact, keys_in(text), text):
+    if any(fact.key in host.keys for host in hosts) or survives(fact, keys_of(hosts), text_of(hosts)):
         return True
-    whole = (licence.new_keys, licence.new_text) if side == 0 else (licence.old_keys, licence.old_text)
     lenient = (
         fact.kind == "code"
         or licence.request.permits("summarise", "restructure", "add")
         or (licence.may_cut and fact.kind == "figure")
     )
     return lenient and (
-        survives(fact, *whole) or (fact.kind == "code" and side == 1 and set(atoms(fact.key)) <= set(atoms(whole[1])))
+        survives(fact, *licence.whole(side))
+        or (fact.kind == "code" and side == 1 and set(atoms(fact.key)) <= set(atoms(licence.old_text)))
     )
 
 
@@ -227,9 +246,7 @@ def _same_hour(old: str, new: str) -> bool:
 def _replaced_name(bead: Bead, licence: Licence) -> Iterator[Flag]:
     """One name for another with the words around them kept, as when the wrong party is made liable."""
     old, new = (atoms(" ".join(s.bare for s in side)) for side in bead)
-    names = [
-        {fact.text.casefold(): fact for s in side for fact in facts_in(s.text) if fact.kind == "name"} for side in bead
-    ]
+    names = [{fact.text.casefold(): fact for s in side for fact in s.facts if fact.kind == "name"} for side in bead]
     for i1, i2, j1, j2 in hunks(old, new):
         framed = i2 - i1 == j2 - j1 == 1 and (i1 > 0 or not quantity(old[0])) and i2 < len(old)
         if (
@@ -259,9 +276,7 @@ def _replaced_name(bead: Bead, licence: Licence) -> Iterator[Flag]:
 
 def _exchanged(passage: Bead) -> Iterator[Flag]:
     """Two figures or names that changed order, while the words that they go with kept theirs."""
-    found = [
-        [(fact, s) for s in side for fact in facts_in(s.text) if fact.kind in ("figure", "name")] for side in passage
-    ]
+    found = [[(fact, s) for s in side for fact in s.facts if fact.kind in ("figure", "name")] for side in passage]
     old, new = ([stem(word) for s in side for word in atoms(s.bare)] for side in passage)
     counts = Counter(old), Counter(new)
     at = [
@@ -269,7 +284,7 @@ def _exchanged(passage: Bead) -> Iterator[Flag]:
         for side in (old, new)
     ]
     marked = [{stem(atom(fact.text)): (fact, sentence) for fact, sentence in side} for side in found]
-    keys = [key for key in marked[0] if key in at[0] and key in marked[1]][:_MOST_FACTS]
+    keys = [key for key in marked[0] if key in at[0] and key in marked[1]]
     anchors = [word for word in at[0] if word not in marked[0] and terms(word)]
 
     def beside(key: str) -> list[str]:

@@ -4,9 +4,8 @@ from collections import Counter
 from collections.abc import Sequence
 
 from tieout.checker.account import Account, Claim, Flag, flag_edit, flag_lost, flag_value, names_of, pairs_of, subject
-from tieout.checker.derivation import Facts, derive
 from tieout.checker.diff import Diff, Edit
-from tieout.checker.facts import facts, inherited
+from tieout.checker.facts import Facts, facts, inherited
 from tieout.checker.items import FRAMING, Item
 from tieout.checker.request import Request
 from tieout.checker.rules.arithmetic import step_of
@@ -51,9 +50,9 @@ def exchanged(diff: Diff, account: Account) -> None:
             for other in leaf.parent.children[:60]
             if other.field == second and other.mate
         ]
-        wrong = [(a, b) for a, b in pairs if (a.text, b.text) != (_now(b), _now(a))]
+        wrong = dict.fromkeys((a, b) for a, b in pairs if (a.text, b.text) != (_now(b), _now(a)))
         flags = []
-        for a, b in wrong if few(len(wrong), count) else []:
+        for a, b in wrong if few(len(wrong), count) else ():
             leaf, other = (a, b) if _now(a) != b.text else (b, a)
             kind = "skipped" if _now(leaf) == leaf.text else "changed"
             flags.append(
@@ -254,6 +253,8 @@ def _verify(
     tables: Sequence[Facts],
     request: Request,
 ) -> None:
+    from tieout.checker.derivation import derive  # late: most edits add no field
+
     found = derive(rows, values, tables, request)
     if not found or not found.proven:
         claim.doubt = f"whether the new values of {items[0].field or items[0].kind} are right"
@@ -357,8 +358,9 @@ def mapped(diff: Diff, account: Account, tables: Sequence[Facts]) -> None:
         left = [leaf for leaf in peers if _now(leaf) == leaf.text]
         suspects = [leaf for leaf in left if leaf.text in table or (len(table) > 0.8 * len(changed) and leaf.text)]
         done = [Site(leaf, 0) for leaf in changed]
+        shapes = {shape(new.text) for new in news}
         for site in reach_among(done, [Site(leaf, 0) for leaf in suspects], request).skipped:
-            if site.leaf.text in table or _unlike(site.leaf, news):
+            if site.leaf.text in table or shape(site.leaf.text) not in shapes:
                 claim.flags.append(flag_skipped(site, table.get(site.leaf.text)))
                 claim.total = None
         account.claims.append(claim)
@@ -379,14 +381,14 @@ def mapped_figures(diff: Diff, account: Account) -> None:
             was: commonest(e.now for e in group)[0] for was, group in grouped(edits, lambda edit: edit.was).items()
         }
         wrong = [edit for edit in edits if edit.now != table[edit.was]]
-        steps = sorted(
-            (step for edit in edits if edit not in wrong and (step := step_of(edit))), key=lambda step: step.old.value
-        )
+        usual = (edit for edit in edits if edit.now == table[edit.was])
+        steps = sorted((step for edit in usual if (step := step_of(edit))), key=lambda step: step.old.value)
         in_order = set(rising([step.new.value for step in steps]))
         if len(steps) - len(in_order) == 1:
             wrong += [step.edit for at, step in enumerate(steps) if at not in in_order]
         wrong = wrong if few(len(wrong), len(edits)) else []
-        right = [edit for edit in edits if edit not in wrong]
+        faulty = set(wrong)
+        right = [edit for edit in edits if edit not in faulty]
         flags = [flag_edit(edit, expected=table[edit.was] if table[edit.was] != edit.now else None) for edit in wrong]
         if len(table) < len(edits):
             shapes = {shape(was) for was in table} - {shape(now) for now in table.values()}
@@ -397,8 +399,3 @@ def mapped_figures(diff: Diff, account: Account) -> None:
         claim.doubt = "whether the new figures are right; no arithmetic gives them"
         account.claims.append(claim)
         diff.close(edits)
-
-
-def _unlike(leaf: Item, news: Sequence[Item]) -> bool:
-    """Whether a value that was left alone looks like none of the new ones."""
-    return shape(leaf.text) not in {shape(new.text) for new in news}

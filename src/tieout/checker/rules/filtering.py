@@ -5,7 +5,6 @@ from collections.abc import Sequence, Set
 from itertools import islice, pairwise
 
 from tieout.checker.account import Account, Claim, Flag, flag_added, flag_lost, flag_value, listing
-from tieout.checker.conditions import learn
 from tieout.checker.diff import Diff, runs
 from tieout.checker.facts import facts
 from tieout.checker.items import Item, plural
@@ -229,12 +228,15 @@ def _repeats(items: list[Item], kept: list[Item], diff: Diff, account: Account) 
     summary = "repeats removed" + (f", by {name}" if name else "")
     account.claims.append(Claim("filtered", summary, [(item, None) for item in repeats], flags, tied=True))
     diff.close(repeats)
-    return [item for item in items if item not in repeats]
+    closed = set(repeats)
+    return [item for item in items if item not in closed]
 
 
 def filter_claim(
     items: Sequence[Item], kept: Sequence[Item], request: Request, gone: Set[str] = frozenset()
 ) -> Claim | None:
+    from tieout.checker.conditions import learn  # late: most edits are no filter
+
     condition = learn(items, kept, request, gone)
     permitted = request.permits("remove", "restrict")
     noun = items[0].kind

@@ -6,7 +6,7 @@ import unicodedata
 from tieout.checker import lexicon
 from tieout.checker.account import Account, Claim, Flag, flag_added, flag_edit, flag_lost, listing, pairs_of, span_of
 from tieout.checker.diff import Diff, Edit, gap_of, runs
-from tieout.checker.items import FRAMING, Item, plural
+from tieout.checker.items import FRAMING, Item, Part, plural
 from tieout.checker.sequence import grouped
 from tieout.checker.tokens import atoms, clip, has_cjk
 from tieout.document import Role
@@ -16,6 +16,7 @@ _PLAIN = str.maketrans(
     '\'\'\'\'""""""-----   ,.aeopcyxABEKMHOPCTXioOx',
     "\u200b\u200c\u200d\u2060\ufeff\u00ad",
 )
+_MARKED = re.compile(r"[\[(<（【…]|\.\.\.")  # as any placeholder but the shortest is
 _ELLIPSIS = re.compile(r"(?<!\w)(\.\.\.|…)|(\.\.\.|…)\W*$")
 
 
@@ -93,7 +94,9 @@ def is_placeholder(text: str, role: Role) -> bool:
     words = atoms(text)
     if len(words) > (40 if has_cjk(text) else 20):
         return False
-    phrase = bool(lexicon.phrases("leaks", "elision").find(text))
+    if len(words) > 2 and role is not Role.COMMENT and not _MARKED.search(text):
+        return False
+    phrase = any(map(str.isalpha, text)) and bool(lexicon.phrases("leaks", "elision").find(text))
     bracketed = bool(re.fullmatch(r"[\s\-*_]*[\[(<（【].*[\])>）】][\s*_]*", text))
     if _ELLIPSIS.search(text):
         return phrase or len(words) < 2 or bracketed or role is Role.COMMENT
@@ -117,17 +120,22 @@ def elisions(diff: Diff, account: Account) -> None:
             and (old.role is not Role.COMMENT or _ELLIPSIS.search(leaf.text))
         ):
             marks.append(leaf)
+    gaps: dict[tuple[Part, int], list[tuple[int, list[Item]]]] = {}
+    for at, run in enumerate(runs(diff.lost) if marks else ()):
+        for leaf in _around(run) if any(item.content for item in run) else ():
+            gaps.setdefault((leaf.part, leaf.first), []).append((at, run))
+    owners, taken = set(diff.added), set[int]()
     for mark in marks:
-        near = [run for run in runs(diff.lost) if any(item.content for item in run) and _meets(run, mark)]
+        found = dict(gap for step in range(-3, 4) for gap in gaps.get((mark.part, mark.first + step), ()))
+        near = [found[at] for at in sorted(found.keys() - taken)]
+        taken |= found.keys()
         if not near and not mark.mate:
             continue
         gone = [*([mark.mate] if mark.mate else []), *(item for run in near for item in run)]
         gone.sort(key=lambda item: item.first)
         message = f"“{clip(mark.text, 70)}” stands in for {listing(gone)}"
         account.flags.append(Flag("elided", "damage", message, gone, [mark], span_of(gone), mark.locate()))
-        diff.close(
-            [*gone, *edited.get(mark, ()), *(item for item in diff.added if item is mark or item in mark.ancestors())]
-        )
+        diff.close([*gone, *edited.get(mark, ()), *owners.intersection([mark, *mark.ancestors()])])
 
 
 def _holds_placeholder(edit: Edit) -> bool:
@@ -135,13 +143,13 @@ def _holds_placeholder(edit: Edit) -> bool:
     return any(mark[0] not in edit.old.text and is_placeholder(mark[0], Role.CODE) for mark in marks)
 
 
-def _meets(run: list[Item], mark: Item) -> bool:
-    """Whether a lost run stood where `mark` now stands."""
+def _around(run: list[Item]) -> list[Item]:
+    """On the new side, the values between which a lost run stood."""
     leaves = run[0].part.leaves
     above = [leaf.mate for leaf in leaves[max(0, run[0].first - 3) : run[0].first]]
     end = run[-1].first + run[-1].size
     below = [leaf.mate for leaf in leaves[end : end + 3]]
-    return any(leaf and leaf.part is mark.part and abs(leaf.first - mark.first) <= 3 for leaf in (*above, *below))
+    return [leaf for leaf in (*above, *below) if leaf]
 
 
 def chat(diff: Diff, account: Account) -> None:
@@ -161,9 +169,10 @@ def chat(diff: Diff, account: Account) -> None:
 def truncation(diff: Diff, account: Account) -> None:
     """Content missing from the very end of a file, once no pattern has accounted for it."""
     for run in runs(diff.lost):
-        last, gap = run[-1], gap_of(run[0])
-        content = [item for item in run if item.content]
-        if not content or not gap or any(leaf.content for leaf in last.part.leaves[last.first + last.size :][:50]):
+        content, after = [item for item in run if item.content], run[-1].first + run[-1].size
+        if not content or any(leaf.content for leaf in run[-1].part.leaves[after : after + 50]):
+            continue
+        if not (gap := gap_of(run[0])):
             continue
         # A record that was cut short may be too unlike its old self to have been paired with it.
         stumps = [
@@ -172,7 +181,7 @@ def truncation(diff: Diff, account: Account) -> None:
             if item.part is gap.part and content[0].source.startswith(item.source.strip())
         ]
         end = stumps[0].first + stumps[0].size if stumps else gap.first + 1
-        if any(leaf.content for leaf in gap.part.leaves[end:][:50]) or content[0].role is Role.STYLE:
+        if any(leaf.content for leaf in gap.part.leaves[end : end + 50]) or content[0].role is Role.STYLE:
             continue
         cut = [edit for edit in diff.edits if edit.new is gap and edit.old.text.startswith(gap.text[:-1])]
         if (

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from itertools import islice, pairwise
+from operator import gt, lt
 from typing import Any, NamedTuple
 
 from tieout.checker.account import Account, Claim, Flag, Instance, listing, span_of
@@ -96,9 +97,8 @@ def _judge(lists: list[list[Item]], account: Account) -> None:
         instances: list[Instance] = [(item.mate, item) for item in items]
         if not holder.node.ordered and not holder.children[0].listed and len(lists) > 2:
             claim = sortings.setdefault("", Claim("reordered", f"fields of each {holder.kind}", [], incidental=True))
-            claim.instances = (
-                [*claim.instances, (holder.mate, items[0].parent)] if len(claim.instances) < 2000 else claim.instances
-            )
+            claim.instances = members.setdefault(claim, [])
+            members[claim].append((holder.mate, items[0].parent))
             continue
         main = _main_kind(items)
         text = items[0].part.document.family in ("prose", "code") or items[0].kind in ("paragraph", "heading", "slide")
@@ -180,6 +180,12 @@ def ranks(texts: Sequence[str], key: SortKey) -> list[int]:
     return [place := places.get(value, place) for value in values]
 
 
+def _falls(keys: Sequence[Any], descending: bool) -> int:
+    """How often a key is out of order with the one before. There are at least as many strays, and this is quicker."""
+    present = [key for key in keys if key is not None]
+    return sum(map(lt if descending else gt, present, present[1:]))
+
+
 def _strays(keys: Sequence[Any], descending: bool) -> list[int]:
     present = [at for at, key in enumerate(keys) if key is not None]
     present = present[::-1] if descending else present
@@ -229,6 +235,9 @@ def _best_key(
         for way, keys in enumerate(_keys(texts)):
             # Each step between distinct values is evidence; a field with one value is in order trivially.
             for descending in (False, True):
+                falls = sum(_falls([keys[at] for at in group], descending) for group in groups)
+                if not few(falls, size - falls):
+                    continue
                 strays = [group[at] for group in groups for at in _strays([keys[at] for at in group], descending)]
                 spreads = (Counter(str(keys[at]) for at in group if keys[at] is not None) for group in groups)
                 usual = sum(max(spread.values(), default=0) for spread in spreads)
@@ -248,7 +257,8 @@ def _best_key(
 
 
 def _promising(texts: Sequence[str | None]) -> bool:
-    return any(5 * len(_strays(keys, way)) < len(texts) for keys in _keys(texts) for way in (False, True))
+    ways = ((keys, way) for keys in _keys(texts) for way in (False, True) if 5 * _falls(keys, way) < len(texts))
+    return any(5 * len(_strays(keys, way)) < len(texts) for keys, way in ways)
 
 
 def _grouping(rows: Sequence[dict[str, str]], request: Request) -> _Sorting | None:
@@ -292,7 +302,8 @@ def _moved_between(diff: Diff, account: Account) -> set[Item]:
         claim = Claim("regrouped", summary, [(item.mate, item) for item in items], tied=tied, flags=_misgrouped(items))
         claim.doubt = "whether each record that moved is under the right heading or parent"
         account.claims.append(claim)
-        blocks = [block for block in blocks if block not in group]
+        taken = {block[0] for block in group}
+        blocks = [block for block in blocks if block[0] not in taken]
     wanted = request.terms
     for block in blocks:
         words = set(terms(" ".join(f"{item.name} {item.words()[:600]}" for item in block)))

@@ -2,7 +2,9 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 
+from tieout.checker import budget
 from tieout.checker.account import Account, Claim, Flag, flag_edit, pairs_of
 from tieout.checker.diff import Diff, Edit, stretch
 from tieout.checker.items import FRAMING
@@ -23,11 +25,16 @@ from tieout.checker.sites import (
 from tieout.checker.tokens import clip, has_cjk, is_word, quantity, simplified, stem, tokens
 
 _PIECE = re.compile(r"[A-Z]+(?![a-z])|[^\W\d_][^\W\dA-Z_]*|\d+|['’]s|.", re.DOTALL)
+_MOST_PATTERNS = 400
 
 
 def core(edit: Edit) -> tuple[str, str]:
     """What an edit replaces, without the parts of a word that stay: "tri_succ" → "triangular_succ" replaces "tri"."""
-    was, now = edit.was, edit.now
+    return _core(edit.was, edit.now)
+
+
+@lru_cache(1 << 16, typed=True)
+def _core(was: str, now: str) -> tuple[str, str]:
     if not (was and now) or has_cjk(was + now) or quantity(was) or not re.search(r"[^\W\d]", was):
         return was.casefold(), now.casefold()
     old, new = ([piece.casefold() for piece in _PIECE.findall(text)] for text in (was, now))
@@ -42,16 +49,19 @@ def core(edit: Edit) -> tuple[str, str]:
 def find(diff: Diff, account: Account) -> None:
     request = account.request
     groups = grouped((edit for edit in diff.edits if edit.old.role not in FRAMING), core)
+    still_open = set(diff.edits)
     for (was, now), edits in sorted(groups.items(), key=lambda entry: -len(entry[1])):
         plural = groups.get((f"{was}s", f"{now}s"), [])
-        still_open = set(diff.edits) if len(edits) + len(plural) > 1 else set()
         edits = [edit for edit in (*edits, *plural) if edit in still_open]
         if _is_pattern(was, now, edits, request):
             claim = _claim(was, now, edits, diff, request)
             if account.open_work and len(edits) < 6 and not (request.permits("everywhere") and was and claim.tied):
                 claim.flags = [flag for flag in claim.flags if flag.kind != "skipped"]
             account.claims.append(claim)
-        if len(account.claims) > 400:
+            still_open = set(diff.edits)
+        if not budget.allows(
+            len(account.claims), _MOST_PATTERNS, "patterns", "which other words were replaced", hides=False
+        ):
             return
 
 
@@ -93,7 +103,8 @@ def _claim(was: str, now: str, edits: list[Edit], diff: Diff, request: Request) 
         fields = {site.leaf.field for site in done}
         unbounded = len(fields) > 1 or fields == {""} or request.permits("everywhere")
         missed = [site for site in left if unbounded and not protected(site.leaf, done, request)]
-    same_field = [site for site in left if site.leaf.field in {other.leaf.field for other in done}]
+    changed_fields = {site.leaf.field for site in done}
+    same_field = [site for site in left if site.leaf.field in changed_fields]
     if (
         not missed
         and now

@@ -6,8 +6,6 @@ from collections.abc import Sequence
 from tieout.checker.account import Account, Claim, Flag, flag_edit, flag_value
 from tieout.checker.diff import Diff, Edit
 from tieout.checker.items import Item, plural
-from tieout.checker.prose.invariants import keys_in
-from tieout.checker.prose.passages import Licence, compare
 from tieout.checker.request import Request
 from tieout.checker.sequence import few, grouped
 from tieout.checker.terms import terms
@@ -80,8 +78,10 @@ def find(diff: Diff, account: Account) -> None:
         translated or request.permits(*_VERBS[:2], *_VERBS[3:]) or not told or len(texts) > 2
     ):
         return  # "translate" has other senses, and nothing here changed its language
+    from tieout.checker.prose.passages import Licence, compare  # late: most edits reword nothing
+
     sides = [" ".join(leaf.text for leaf in side) for side in (diff.old_leaves, diff.new_leaves)]
-    licence = Licence(request, sides[0], sides[1], keys_in(sides[0]), keys_in(sides[1]), translated)
+    licence = Licence(request, sides[0], sides[1], translated)
     claim = Claim("translated" if translated else "reworded", plural(len(olds or news), "passage"), [], tied=True)
     claim.instances = [(leaf, leaf.mate) for leaf in olds] or [(None, leaf) for leaf in news]
     claim.doubt = "the meaning of the translation" if translated else "the meaning of the new wording"

@@ -8,7 +8,6 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from tieout.checker.account import Account, Claim, Flag, listing, names_of
-from tieout.checker.conditions import learn
 from tieout.checker.diff import Diff
 from tieout.checker.facts import facts, inherited
 from tieout.checker.items import Item, Part
@@ -45,7 +44,8 @@ def find(diff: Diff, account: Account) -> None:
         if found and (pieces > len(targets) + 1 or found.asked):
             claim.summary, strays = found.text, found.strays
             claim.flags = [_flag(record, home) for record, home in strays]
-            claim.instances = [pair for pair in claim.instances if pair[0] not in dict(strays)]
+            astray = dict(strays)
+            claim.instances = [pair for pair in claim.instances if pair[0] not in astray]
         elif pieces > len(targets) + 1:
             claim.doubt = "whether each record went to the right file"
         account.claims.append(claim)
@@ -158,6 +158,8 @@ def _by_conditions(
     records: Sequence[Item], homes: Sequence[str], places: Sequence[str], request: Request, rival: Sorter | None
 ) -> Sorter | None:
     """Each file but one takes the records that meet a condition."""
+    from tieout.checker.conditions import learn  # late: most edits split nothing
+
     found = []
     for place in places:
         chosen = [record for record, home in zip(records, homes, strict=True) if home == place]

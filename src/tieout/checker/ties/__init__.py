@@ -4,6 +4,7 @@ Places compete for each clause, and a clause that has had its answer explains no
 explains the place that the clause points at, and not a second place that happened to hold the same old value.
 """
 
+from tieout.checker import budget
 from tieout.checker.account import Account
 from tieout.checker.diff import Diff
 from tieout.checker.rules import leaks
@@ -15,7 +16,8 @@ _MOST_OPEN = 3000  # a request does not spell out more changes than this
 
 def explain(diff: Diff, account: Account) -> None:
     asked = account.request.asks_for_change or account.request.granted
-    if asked and 0 < len(diff.edits) + len(diff.lost) + len(diff.added) <= _MOST_OPEN:
+    count = len(diff.edits) + len(diff.lost) + len(diff.added)
+    if asked and count and budget.allows(count, _MOST_OPEN, "changes", "which findings were asked for", hides=False):
         ties = Ties(diff, account)
         values.stated(ties)
         consequences.find(diff, account, ties.outbid)

@@ -16,7 +16,7 @@ from tieout.checker.tokens import DAY, atoms, is_word, quantity, tokens
 from tieout.document import Role
 
 _MOST_RIVALS = 300
-_MOST_PEERS = 5000
+_NEAR_PEERS = 5000  # values that are weighed with all that surrounds them; the rest, by their own record first
 _LEAD = 0.25  # less than one word of the request in the heading above
 
 
@@ -79,8 +79,9 @@ def _award(clause: Clause, model: Edit, edits: Sequence[Edit], ties: Ties) -> No
     unit = stretch(model.old.text, model.hunk[1], model.hunk[1] + 1)
     measures = (term for term in clause.terms if lexicon.scales("measures").find(term))
     own = frozenset([*terms(f"{model.now} {model.was} {unit}"), *measures, *ties.new_values])
-    starts = untouched(ties.diff, model.gone[0].__eq__)[:_MOST_RIVALS] if model.gone and not model.in_name else []
+    starts = untouched(ties.diff, model.gone[0].__eq__) if model.gone and not model.in_name else []
     left = [site for site in starts if tokens(site.leaf.text)[site.at : site.at + len(model.gone)] == model.gone]
+    left = left[: max(_MOST_RIVALS, len(edits) + 1)]  # more than changed is all that matters
     best = relevance.wide_score(model.old, clause, own)
     quoted = len(model.was) > 2 and request.mentions(model.was) == 1
     distinctive = quoted or len(model.was) > 4
@@ -115,10 +116,12 @@ def _award(clause: Clause, model: Edit, edits: Sequence[Edit], ties: Ties) -> No
         return (distinctive and not left) or (bool(shared) and relevance.wide_score(edit.old, clause, own) > 0.4 * best)
 
     # The request names a record in which this field did not change: the value went to the wrong one.
+    unmet = {term for term in request.terms - own if relevance.context(model.old).get(term, 0) < 0.8}
     peers = (
         leaf
-        for leaf in ties.diff.old_leaves[:_MOST_PEERS]
-        if leaf.field == model.old.field != "" and leaf not in ties.diff.touched
+        for at, leaf in enumerate(ties.diff.old_leaves if len(edits) == 1 and model.old.field else ())
+        if leaf.field == model.old.field and leaf not in ties.diff.touched
+        if at < _NEAR_PEERS or not unmet.isdisjoint(terms(leaf.record.words()[:2000]))
     )
     meant = next(
         (leaf for leaf in peers if relevance.lead(leaf, model.old, clause, own) >= 0.7 and lead(leaf) < _LEAD), None
