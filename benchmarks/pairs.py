@@ -2,7 +2,8 @@
 
     python benchmarks/pairs.py CASES [--scheduler ADDRESS]
 
-CASES is a folder of edit cases, laid out as benchmarks/README.md describes.
+CASES holds a folder for each case, with `before/`, `good/`, the damaged edits, and a `case.json` such as
+{"instruction": "Sort by date", "damage": [{"folder": "bad-1"}]}. A cluster's CPU time is not counted.
 """
 
 from __future__ import annotations

@@ -19,6 +19,7 @@ from tieout.batch.result import PairResult
 from tieout.cli.options import ContractParser, contract_from
 from tieout.cli.streams import COULD_NOT_RUN, FINDINGS, TIES_OUT, screen_of, write
 from tieout.errors import TieoutError
+from tieout.progress import listening
 
 _DESCRIPTION = """\
 Check every pair in MANIFEST, and print one line of JSON for each.
@@ -58,7 +59,7 @@ def run(argv: Sequence[str]) -> int:
         observer=progress,
     )
     try:
-        with closing(results):
+        with closing(results), listening(lambda stage: None):  # a pair's own stages would overwrite the count
             for result in results:
                 if arguments.out is None:
                     progress.make_way()
