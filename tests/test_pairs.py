@@ -68,6 +68,14 @@ def test_a_line_overrides_the_defaults_and_its_lists_add_up(corpus):
     assert verdicts == ["ties-out", "findings", "findings"]
 
 
+def test_a_line_can_say_how_its_dates_are_written(corpus):
+    pair = {"before": "old.csv", "after": "new.csv", "asked": "Write the dates as ISO 8601"}
+    manifest = write_corpus(corpus, pair, {**pair, "dates": "mdy"})
+    (corpus / "old.csv").write_text("id,due\n" + "".join(f"{n},0{n}/09/2025\n" for n in range(1, 7)))
+    (corpus / "new.csv").write_text("id,due\n" + "".join(f"{n},2025-09-0{n}\n" for n in range(1, 7)))
+    assert [result.verdict for result in audit(manifest, dates="dmy")] == ["ties-out", "findings"]
+
+
 def test_a_bad_line_costs_only_itself(corpus):
     bad = {
         "{oops": "not valid JSON at column 2",
@@ -82,6 +90,7 @@ def test_a_bad_line_costs_only_itself(corpus):
         json.dumps({**SAME, "exact": "no"}): "'exact' must be true or false",
         json.dumps({**SAME, "asked": 3}): "'asked' must be a string",
         json.dumps({**SAME, "allow": [""]}): "none of them empty",
+        json.dumps({**SAME, "dates": "uk"}): "'dates' must be one of dmy",
         json.dumps({**SAME, "id": [1]}): "'id' must be",
     }
     *errors, good = audit(write_corpus(corpus, *bad, " ", SAME), out="results.jsonl")

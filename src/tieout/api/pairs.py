@@ -19,6 +19,8 @@ def check_pairs(
     allow: Iterable[str] = (),
     keep: Iterable[str] = (),
     exact: bool = False,
+    dates: str = "",
+    decimal: str = "",
     details: bool = False,
     out: str | os.PathLike[str] | None = None,
     jobs: int | None = None,
@@ -27,7 +29,7 @@ def check_pairs(
 ) -> Generator[PairResult, None, None]:
     """Check each pair of a JSON Lines manifest, and yield one result for each line, in the order in which they finish.
 
-    `asked`, `allow`, `keep` and `exact` are the defaults for every line. Pairs run in `jobs` processes (one for each
+    The options that `check` also has are the defaults for every line. Pairs run in `jobs` processes (one for each
     core if None), or on the Dask cluster at the address `scheduler`. One that cannot be checked, or takes more than
     `timeout` seconds, has an `error` in place of a report.
 
@@ -39,5 +41,5 @@ def check_pairs(
     """
     from tieout.batch.audit import audit  # late, so that `import tieout` stays quick
 
-    defaults = contract_of(asked, allow, keep, exact)
+    defaults = contract_of(asked, allow, keep, exact, dates, decimal)
     return audit(manifest, defaults, out=out, jobs=jobs, scheduler=scheduler, timeout=timeout, details=details)

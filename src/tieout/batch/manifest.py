@@ -16,13 +16,13 @@ from typing import IO, Any
 
 from tieout.batch.result import Outcome, PairResult
 from tieout.batch.stamps import key_of
-from tieout.contract import Contract
+from tieout.contract import NOTATIONS, Contract
 from tieout.errors import TieoutError
 
 # In characters. It keeps a file that is no manifest, such as one huge JSON array, out of memory.
 MAX_LINE = 1_000_000
 
-_KEYS = ("before", "after", "id", "asked", "allow", "keep", "exact")
+_KEYS = ("before", "after", "id", "asked", "allow", "keep", "exact", *NOTATIONS)
 
 
 @dataclass(frozen=True, slots=True)
@@ -145,7 +145,14 @@ def _contract(entry: dict[str, Any], defaults: Contract) -> Contract:
     named = {*allow, *keep}
     allow += tuple(item for item in defaults.allow if item not in named)
     keep += tuple(item for item in defaults.keep if item not in named)
-    return replace(defaults, asked=asked, allow=allow, keep=keep, exact=exact)
+    dates, decimal = _notation(entry, "dates") or defaults.dates, _notation(entry, "decimal") or defaults.decimal
+    return replace(defaults, asked=asked, allow=allow, keep=keep, exact=exact, dates=dates, decimal=decimal)
+
+
+def _notation(entry: dict[str, Any], key: str) -> str:
+    if key in entry and entry[key] not in NOTATIONS[key]:
+        raise TieoutError(f"'{key}' must be one of {', '.join(NOTATIONS[key])}")
+    return str(entry.get(key, ""))
 
 
 def _entries(entry: dict[str, Any], key: str) -> tuple[str, ...]:

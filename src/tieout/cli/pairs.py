@@ -25,10 +25,10 @@ _DESCRIPTION = """\
 Check every pair in MANIFEST, and print one line of JSON for each.
 
 MANIFEST is JSON Lines. Paths are relative to it, and only the first two
-keys are required; the options under "what may change" are the defaults.
+keys are required; the options of the same names give the defaults.
 
   {"before": "a.csv", "after": "out/a.csv", "id": "a", "asked": "Sort by date",
-   "allow": [], "keep": [], "exact": false}
+   "allow": [], "keep": [], "exact": false, "dates": "dmy", "decimal": "comma"}
 
 Exit status: 0 all tie out, 1 findings, 2 a pair could not run."""
 
