@@ -2,22 +2,24 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from typing import NamedTuple
 
 from tieout.checker.items import Item
 from tieout.checker.sequence import few
-from tieout.formats.writing.base import Splice, applied
+from tieout.formats.writing import Splice, applied
 from tieout.mender import spelling
-from tieout.mender.habits import Habits, Pair, class_of, sample
-from tieout.mender.layout import Block, bounds, indent_at, text_of
-from tieout.mender.patch import Cannot, Cut, Step
+from tieout.mender.habits import UNWRITTEN, Habits, Pair, class_of, sample
+from tieout.mender.layout import Block, bounds, indent_at, is_implied, text_of
+from tieout.mender.patch import ONLY_VALUES, Cannot, Cut, Step, cut_in
 from tieout.mender.wording import set_name, set_text
 
 Values = dict[Hashable, str]
 Rule = Callable[[Values], "str | None"]
 
+_LABEL = re.compile(r"\W{0,4}[^\W\d]\w{0,24}: ")
 _SAMPLE = 60  # examples that a rule must fit
 _MOST_EXAMPLES = 5000
 _MOST_VALUES = 200
@@ -33,22 +35,26 @@ class _Example(NamedTuple):
 def _slots(leaves: Sequence[Item], top: Item, depth: int = 0) -> Iterator[tuple[Hashable, Item]]:
     """Each value, under a name that is the same in every record."""
     seen: Counter[Hashable] = Counter()
-    for leaf in leaves[:_MOST_VALUES]:
-        path = (
-            depth,
-            leaf.field or leaf.kind,
-            leaf.parent.name if leaf.parent and top not in (leaf, leaf.parent) else "",
-        )
+    for leaf in (leaf for leaf in leaves[:_MOST_VALUES] if leaf.role not in UNWRITTEN):
+        # A remark such as "; Receipt: 17.pdf" is a field in all but name.
+        label = None if leaf.field else _LABEL.match(leaf.text)
+        holder = leaf.parent.name if leaf.parent and top not in (leaf, leaf.parent) else ""
+        path = depth, leaf.field or (label[0] if label else leaf.kind), holder
         seen[path] += 1
         yield (path, seen[path]), leaf
 
 
+def _as_written(leaf: Item) -> str:
+    """Its text, with its line breaks if it is wrapped, so that a copy can have the same."""
+    return leaf.source if "\n" in leaf.source and leaf.source.split() == leaf.text.split() else leaf.text
+
+
 def _source_values(record: Item) -> Values:
     """Its own values, and those that it inherits from the records around it."""
-    found: Values = {slot: leaf.text for slot, leaf in _slots(record.leaves, record)}
+    found: Values = {slot: _as_written(leaf) for slot, leaf in _slots(record.leaves, record)}
     for depth, holder in enumerate(record.ancestors(), 1):
         if len(holder.children) <= _MOST_VALUES:
-            found |= {slot: leaf.text for slot, leaf in _slots(holder.own_values(), holder, depth)}
+            found |= {slot: _as_written(leaf) for slot, leaf in _slots(holder.own_values(), holder, depth)}
             found[depth, "name"] = holder.name
     return found | {"name": record.name, "part": record.part.sheet or record.part.name.rpartition(".")[0]}
 
@@ -84,10 +90,12 @@ class Analogy:
         filled = {slot for slot, text in own.items() if text}
         model = min(sample(examples), key=lambda e: len(filled ^ {slot for slot, text in e.old.items() if text})).record
         steps: list[Step] = []
-        for slot, leaf in _slots(model.leaves, model):
+        for slot, leaf in (entry for entry in _slots(model.leaves, model) if not is_implied(entry[1])):
             if (key, slot) not in self._rules:
                 self._rules[key, slot] = _rules_for(slot, examples)
-            steps += set_text(leaf, _agreed(self._rules[key, slot], own, leaf))
+            text = _agreed(self._rules[key, slot], own, leaf)
+            is_bare = leaf.source == _as_written(leaf) and "\n" in text + leaf.source
+            steps += [cut_in(leaf, leaf.node.start, leaf.node.end, text)] if is_bare else set_text(leaf, text)
         if model.name != old.name and model.name and all(e.record.name == e.old["name"] for e in sample(examples)):
             steps += set_name(model, old.name)
         return _block(model, steps), model
@@ -108,14 +116,14 @@ class Analogy:
 
 def _example(pair: Pair) -> _Example:
     old, new = pair
-    return _Example(_source_values(old), {slot: leaf.text for slot, leaf in _slots(new.leaves, new)}, new)
+    return _Example(_source_values(old), {slot: _as_written(leaf) for slot, leaf in _slots(new.leaves, new)}, new)
 
 
 def _block(model: Item, steps: Sequence[Step]) -> Block:
     start, end = bounds(model)
     splices = [Splice(step.start - start, step.end - start, step.text) for step in steps if isinstance(step, Cut)]
     if len(splices) < len(steps) or not model.part.document.encoding:
-        raise Cannot("only the values of cells and paragraphs are mended in an Office file")
+        raise Cannot(ONLY_VALUES)
     return Block(applied(text_of(model)[start:end], splices), indent_at(text_of(model), start))
 
 

@@ -25,6 +25,7 @@ class Fault:
 
     finding: Finding
     flags: Sequence[Flag]
+    effects: Sequence[Flag] = ()  # what it is said to have broken, which a true mend puts right too
 
     @cached_property
     def keys(self) -> frozenset[Key]:
@@ -81,11 +82,23 @@ class Draft:
         faults = []
         for finding, flag in self._findings:
             if flag in single:
-                faults.append(Fault(finding, [flag]))
+                faults.append(Fault(finding, [flag], self._effects(flag)))
             else:
                 records = dict.fromkeys(_old_side(item.record) for item in (*flag.olds, *flag.news))
-                faults.append(Fault(finding, [inner for at in records for inner in hidden.get(at, ())] or [flag]))
+                faults.append(
+                    Fault(
+                        finding,
+                        [inner for at in records for inner in hidden.get(at, ())] or [flag],
+                        self._effects(flag),
+                    )
+                )
         return faults
+
+    def _effects(self, flag: Flag) -> list[Flag]:
+        # Among several faults the cause is only the nearest, so it binds one that would not be damage without it.
+        is_own_damage = flag.expected is not None or flag.kind not in ("changed", "invented", "meaning", "reordered")
+        leads = ["; as a result, "] + ["; also, "] * (not is_own_damage)
+        return [e for e in self.account.side_effects if any(lead + e.message in flag.message for lead in leads)]
 
 
 def _record_of(flag: Flag) -> Item | None:

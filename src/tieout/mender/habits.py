@@ -11,7 +11,8 @@ from tieout.checker.diff import edits_between
 from tieout.checker.items import FRAMING, Item
 from tieout.checker.sequence import commonest, few, grouped
 from tieout.checker.tokens import is_word, quantity, shape, spans, tokens
-from tieout.formats.writing.base import Splice, applied
+from tieout.document import Role
+from tieout.formats.writing import Splice, applied
 from tieout.mender import spelling
 from tieout.mender.draft import Draft
 
@@ -20,6 +21,7 @@ Pair = tuple[Item, Item]
 
 # Claims whose instances say nothing about other values.
 _ONE_OFF = ("edited", "tracked", "allowed", "reworded", "translated", "restructured", "recomputed", "adjusted")
+UNWRITTEN = (Role.FORMULA, Role.STYLE)  # a conversion takes a cell's value, and not these
 _SAMPLE = 200
 _RULE = 3  # changed values that make a rule, if none was left alone
 
@@ -89,7 +91,18 @@ class Habits:
         return {leaf for claim in claims for old, _ in claim.instances if old for leaf in old.leaves}
 
     def _regular(self, old: Item) -> list[Pair]:
-        return [pair for pair in self.peers(old) if pair[0] not in self._one_offs and not pair[1].children]
+        """Its like, without those that changed for a reason of their own."""
+        return [
+            (was, now)
+            for was, now in self.peers(old)
+            if not now.children
+            and (was.text == now.text or was.role in FRAMING or (was in self.claimed and was not in self._one_offs))
+        ]
+
+    def keeps_columns(self, old: Item) -> bool:
+        """Whether the edit padded the like of a value again, where it changed their length."""
+        pairs = [pair for pair in sample(self.peers(old)) if len(pair[0].source) != len(pair[1].source)]
+        return bool(pairs) and 2 * sum(_line_length(was) == _line_length(now) for was, now in pairs) > len(pairs)
 
     def carried(self, old: Item, stretch: tuple[int, int] | None = None) -> Carried:
         """An old value, or a stretch of it, as the edit's patterns would leave it."""
@@ -103,7 +116,12 @@ class Habits:
             return Carried(self._tables[key].apply(text).text, True)
         if text == old.text and (spell := self._spellings[key]) and (found := spell(text)) is not None:
             return Carried(found, True)
-        return self._tables[key].apply(text)
+        return self._tables[key].apply(text, is_whole=text == old.text)
+
+
+def _line_length(item: Item) -> int:
+    text, start = item.part.document.text, item.node.start
+    return text.find("\n", start) - text.rfind("\n", 0, start)
 
 
 def _with_parents(old: Item, new: Item) -> dict[Item, Item]:
@@ -122,6 +140,8 @@ class _Table:
     def __init__(self, pairs: Sequence[Pair]) -> None:
         changed = [pair for pair in pairs if pair[0].text != pair[1].text]
         self.is_idle = not changed
+        filled = sum(bool(old.text) for old, _ in pairs)
+        self._changes_all = len(changed) >= _RULE and few(max(0, filled - len(changed)), len(changed))
         edits = [edit for pair in sample(changed, 10 * _SAMPLE) for edit in edits_between(*pair)]
         seen = [old for old, new in sample(pairs, 10 * _SAMPLE) if changed and old.text == new.text]
         seen += [old for old, _ in sample(changed, 10 * _SAMPLE)]
@@ -137,11 +157,13 @@ class _Table:
         forms, altered = (Counter(_form(token) for token in side.elements()) for side in (uses, gone))
         self._altered = {form for form, count in altered.items() if count >= _RULE and few(forms[form] - count, count)}
 
-    def apply(self, text: str) -> Carried:
+    def apply(self, text: str, *, is_whole: bool = True) -> Carried:
         found = list(zip(tokens(text), spans(text), strict=True))
         splices = [Splice(*span, self._words[token]) for token, span in found if token in self._words]
         unknown = (token for token, _ in found if token not in self._words and token not in self._kept)
-        return Carried(applied(text, splices), not any(is_word(t) and _form(t) in self._altered for t in unknown))
+        is_missed = any(is_word(token) and _form(token) in self._altered for token in unknown)
+        is_odd = self._changes_all and not splices and any(token not in self._kept for token, _ in found)
+        return Carried(applied(text, splices), not is_missed and not (is_odd and is_whole))
 
 
 def _pieces(gone: Sequence[str], came: Sequence[str], now: str) -> list[tuple[str, str]]:

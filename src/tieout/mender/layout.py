@@ -35,6 +35,11 @@ def bounds(item: Item) -> tuple[int, int]:
     return start, max(start, item.node.start + len(source.rstrip("\n")))
 
 
+def is_implied(leaf: Item) -> bool:
+    """Whether the format works a value out, as a ledger does the last amount, and the file does not spell it."""
+    return leaf.node.start == leaf.node.end and bool(leaf.text)
+
+
 def text_of(item: Item) -> str:
     return item.part.document.text
 
@@ -87,9 +92,25 @@ def inserted(block: Block, slot: Slot, first: Item, last: Item) -> Iterator[Cut]
     kin = [item for item in slot if item and item.kind == first.kind]
     options += [(item, usual_gap(item)) for item in kin]
     options += [(above, lead), (below, trail), (above, trail), (below, lead)]
-    options += [(item, "\n" + indent_at(text_of(item), bounds(item)[0])) for item in slot if item]
+    options += [(item, gap) for item in slot if item for gap in _likely_gaps(item)]
     cuts = (_beside(item, item is above, gap, block) for item, gap in options if item and gap is not None)
     yield from dict.fromkeys(cuts)
+
+
+def _likely_gaps(item: Item) -> Iterator[str]:
+    """For an only child: the marks that part the records around it, then a line break alone."""
+    line_break = "\n" + indent_at(text_of(item), bounds(item)[0])
+    for holder in item.ancestors():
+        pair = (sibling(holder, -1), holder) if holder.index else (holder, sibling(holder, 1))
+        if pair[0] and pair[1] and (marks := gap_between(pair[0], pair[1]).strip()) in (",", ";"):
+            yield marks + (line_break if starts_line(item) else " ")
+            break
+    yield line_break
+
+
+def starts_line(item: Item) -> bool:
+    text = text_of(item)
+    return not text[text.rfind("\n", 0, item.node.start) + 1 : item.node.start].strip()
 
 
 def _beside(item: Item, goes_after: bool, gap: str, block: Block) -> Cut:

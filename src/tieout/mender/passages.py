@@ -28,7 +28,9 @@ REWRITTEN = "the passage was rewritten, and the right wording cannot be derived"
 def mended(flag: Flag, *, is_translated: bool) -> Iterator[Patch]:
     old, new = flag.olds[0], flag.news[0]
     if flag.was and flag.now and "…" not in flag.was + flag.now:
-        yield from _replaced(flag, old, new)
+        yield from _replaced(flag, flag.was, flag.now)
+    elif turned := re.match(r"“([^“”…]+)” became “([^“”…]+)”", flag.message):
+        yield from _replaced(flag, turned[1], turned[2])
     elif exchanged := re.match(r"(.+?) and (.+?) changed places", flag.message):
         yield from _exchanged(flag, new, exchanged[1], exchanged[2])
     elif flag.kind == "invented" and flag.message.startswith("sentence"):
@@ -60,19 +62,20 @@ def _in_quoted(flag: Flag, leaf: Item, found: list[Span]) -> list[Span]:
     return [span for span in found if any(0 <= span[0] - s.start < len(s.text) for s in quoted)] or found
 
 
-def _replaced(flag: Flag, old: Item, new: Item) -> Iterator[Patch]:
+def _replaced(flag: Flag, was: str, now: str) -> Iterator[Patch]:
     """The old words in place of the new, where what stands around them is most alike."""
+    old, new = flag.olds[0], flag.news[0]
 
     def around(leaf: Item, span: Span) -> str:
         return leaf.text[max(0, span[0] - _CONTEXT) : span[0]] + leaf.text[span[1] : span[1] + _CONTEXT]
 
-    settings = [around(old, span) for span in _occurrences(flag.was, old)]
+    settings = [around(old, span) for span in _occurrences(was, old)]
 
     def likeness(span: Span) -> int:
         return max((len(common(setting, around(new, span))) for setting in settings), default=0)
 
-    for span in sorted(_in_quoted(flag, new, _occurrences(flag.now, new)), key=likeness, reverse=True):
-        yield Patch(retext(new, [Splice(*span, flag.was)]))
+    for span in sorted(_in_quoted(flag, new, _occurrences(now, new)), key=likeness, reverse=True):
+        yield Patch(retext(new, [Splice(*span, was)]))
 
 
 def _exchanged(flag: Flag, new: Item, first: str, second: str) -> Iterator[Patch]:

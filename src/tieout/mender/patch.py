@@ -7,7 +7,11 @@ from typing import NamedTuple
 
 from tieout.checker.items import Item
 from tieout.checker.sequence import grouped
-from tieout.formats.writing import Splice, spliced
+from tieout.document import Document
+from tieout.formats.decode import decode
+from tieout.formats.writing import Splice, Unwritable, docx, spliced, xlsx
+
+ONLY_VALUES = "in an Office file, only cell values, formulas and Word paragraphs are mended"
 
 
 class Cannot(Exception):
@@ -30,13 +34,34 @@ class Whole(NamedTuple):
     data: bytes | None
 
 
-Step = Cut | Whole
+class InSheet(NamedTuple):
+    """Set a cell. Its span in the workbook's text serves to keep two patches apart."""
+
+    file: str
+    start: int
+    end: int
+    address: str
+    entry: xlsx.Entry
+
+
+class InWord(NamedTuple):
+    file: str
+    start: int
+    end: int
+    edit: docx.ParagraphEdit
+
+
+Step = Cut | Whole | InSheet | InWord
+
+
+# An old value and the text that it comes back with, though the edit changed its like in a way that was not learnt.
+# The patch holds only if the check then says what it should be.
+Stale = tuple[Item, str]
 
 
 class Patch(NamedTuple):
     steps: tuple[Step, ...]
-    # Old values that are put back as they were, though the edit changed their like. The check must correct each.
-    stale: tuple[Item, ...] = ()
+    stale: tuple[Stale, ...] = ()
 
 
 def joined(patches: Iterable[Patch]) -> Patch:
@@ -70,19 +95,29 @@ def cut_in(item: Item, start: int, end: int, text: str = "") -> Cut:
     """A cut in the file that holds `item`."""
     document = item.part.document
     if not document.encoding:
-        raise Cannot("only the values of cells and paragraphs are mended in an Office file")
+        raise Cannot(ONLY_VALUES)
     return Cut(document.name, start, end, text)
 
 
-def apply(files: Mapping[str, bytes], patch: Patch) -> dict[str, bytes]:
-    """Raises Unwritable."""
+def apply(files: Mapping[str, bytes], documents: Mapping[str, Document], patch: Patch) -> dict[str, bytes]:
+    """`documents` are the files as the patch's offsets know them. Raises Unwritable."""
     result = dict(files)
     for name, steps in grouped(patch.steps, lambda step: step.file).items():
         if not isinstance(steps[0], Whole):
-            cuts = [Splice(step.start, step.end, step.text) for step in steps if isinstance(step, Cut)]
-            result[name] = spliced(files[name], cuts)
+            result[name] = _changed(files[name], documents[name], steps)
         elif steps[0].data is None:
             del result[name]
         else:
             result[name] = steps[0].data
     return result
+
+
+def _changed(data: bytes, document: Document, steps: Sequence[Step]) -> bytes:
+    if cells := {step.address: step.entry for step in steps if isinstance(step, InSheet)}:
+        return xlsx.with_cells(data, cells)
+    if edits := [step.edit for step in steps if isinstance(step, InWord)]:
+        return docx.with_paragraphs(data, document, edits)
+    # The check reads through damage to the encoding, so its offsets hold only once that is mended.
+    if not (decoded := decode(data)) or decoded.text != document.text:
+        raise Unwritable("the file's encoding must be mended first")
+    return spliced(data, [Splice(step.start, step.end, step.text) for step in steps if isinstance(step, Cut)])

@@ -4,108 +4,141 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Hashable, Iterator, Sequence
-from typing import Any
 
 from tieout.checker.items import Item
-from tieout.checker.sequence import few, grouped, rising
-from tieout.checker.tokens import is_word, quantity, tokens
+from tieout.checker.sequence import grouped
 from tieout.mender.habits import Habits, Pair, class_of
-from tieout.mender.layout import Slot, sibling
+from tieout.mender.layout import Slot, sibling, starts_line
+from tieout.mender.ordering import Order, values_of
+from tieout.mender.patch import Cannot
 
-_MOST_VALUES = 40  # of a record, that may have decided its place
 _MOST_HOSTS = 3
-_CLASSIFIED = 4  # records that must show a sort order before it is believed
 
+Hosts = dict[Item | None, list[Pair]]
 Feature = tuple[Hashable, ...]
+
+_NO_PLACE = "the edit moved its neighbours by no rule that shows where it goes; if picked, it goes beside one of them"
 
 
 class Placer:
-    def __init__(self, habits: Habits) -> None:
-        self.habits = habits
-        self._ranks: dict[Item, dict[Feature, Any]] = {}
-        self._orders: dict[Hashable, _Order] = {}
+    def __init__(self, habits: Habits, *, may_guess: bool) -> None:
+        """Under `may_guess`, a record whose place cannot be derived goes beside an old neighbour."""
+        self.habits, self._may_guess = habits, may_guess
+        self._orders: dict[tuple[Hashable, Item | None], Order] = {}
         self._votes: dict[Hashable, dict[Feature, Counter[Item | None]]] = {}
-        self._hosts: dict[Hashable, dict[Item | None, list[Pair]]] = {}
-        kinds = {claim.kind for claim in habits.draft.account.claims}
-        self.is_sorted = not kinds.isdisjoint(("sorted", "reordered"))
-        self.is_dealt = not kinds.isdisjoint(("split", "regrouped", "converted"))
+        self._hosts: dict[Hashable, Hosts] = {}
+        account = habits.draft.account
+        self._kinds = {claim.kind for claim in account.claims}
+        self._is_sorted = not self._kinds.isdisjoint(("sorted", "reordered")) or account.request.permits("reorder")
+
+    def is_free(self, old: Item) -> bool:
+        """Whether the edit may have taken a record away from its old neighbours."""
+        if not self._is_sorted and self._kinds.isdisjoint(("split", "regrouped", "converted")):
+            return False
+        holder = old.parent
+        if not holder or old.kind == "comment" or not self._peers(old)[1]:
+            return False
+        return (self._is_member(old) and not (holder.listed and holder.mate)) or not self._stayed_together(holder)
+
+    def _is_member(self, old: Item) -> bool:
+        """Whether it is one of a list, as against a named setting. A conversion may have made it so."""
+        return old.listed or not old.name or any(new.listed for _, new in self.habits.peers(old)[:1])
+
+    def _stayed_together(self, holder: Item) -> bool:
+        found = (self.habits.mates.get(child) for child in holder.children if child not in self.habits.moving)
+        mates = list(filter(None, found))
+        places = [mate.first for mate in mates]
+        return len({mate.parent for mate in mates}) < 2 and places == sorted(places)
+
+    def _peers(self, old: Item) -> tuple[Hashable, Hosts]:
+        """Its like by their new parents, under a name for the group. Those of a named setting are its siblings."""
+        is_member = self._is_member(old)
+        key = class_of(old) if is_member else old.parent
+        if key not in self._hosts:
+            siblings = (item for item in (old.parent or old).children if item.name and item not in self.habits.suspect)
+            mated = ((item, self.habits.mates[item]) for item in siblings if item in self.habits.mates)
+            self._hosts[key] = grouped(self.habits.peers(old) if is_member else mated, lambda pair: pair[1].parent)
+        return key, self._hosts[key]
 
     def slots(self, first: Item, last: Item) -> Iterator[Slot]:
         """Places for a run of old siblings, the likeliest first."""
-        beside = list(self._beside_neighbours(first, last))
-        peers = self.habits.peers(first)
-        in_place = first.parent and first.parent.mate and first.parent.listed and not self._is_sorted_within(first)
-        among = self._among_peers(first) if peers and not in_place and (self.is_sorted or self.is_dealt) else []
-        is_listed = first.listed or self.is_sorted or not beside
-        yield from dict.fromkeys([*among, *beside] if is_listed else [*beside, *among])
+        beside = self._beside_neighbours(first, last)
+        if not self.is_free(first):
+            yield from dict.fromkeys(beside)
+            return
+        among, is_sure = self._among_peers(first)
+        # Neighbours that are still together show that this stretch moved as one, if at all.
+        is_between = len(beside) == 2 and beside[0] == beside[1]
+        if is_sure:
+            yield from dict.fromkeys([*among, *beside] if first.listed or not is_between else [*beside, *among])
+        elif is_between or self._may_guess:
+            yield from dict.fromkeys([*beside, *among])
+        else:
+            raise Cannot(_NO_PLACE)
 
-    def parts(self, olds: Sequence[Item]) -> bool:
-        """Whether records that were neighbours now belong in different places."""
-        if len(olds) < 2 or not (self.is_sorted or self.is_dealt) or not all(old.listed for old in olds):
-            return False
-        return len({next(self.slots(old, old), None) for old in olds}) > 1
+    def apart(self, olds: Sequence[Item]) -> list[Item] | None:
+        """Records in their new order, if the edit would have parted or reordered them."""
+        if len(olds) < 2 or not all(old.children and self.is_free(old) for old in olds):
+            return None
+        places = {next(self.slots(old, old), None) for old in olds}
+        orders = (order for (key, _), order in self._orders.items() if key == self._peers(olds[0])[0])
+        arranged = max(orders, key=lambda order: len(order.olds)).arranged(olds)
+        return arranged if len(places) > 1 or arranged != list(olds) else None
 
-    def _is_sorted_within(self, old: Item) -> bool:
-        places = [item.mate.first for item in (old.parent.children if old.parent else ()) if item.mate]
-        return not few(len(places) - len(rising(places)), len(places))
-
-    def _beside_neighbours(self, first: Item, last: Item) -> Iterator[Slot]:
-        """Next to what its old neighbours became, the nearer one first."""
+    def _beside_neighbours(self, first: Item, last: Item) -> list[Slot]:
+        """Next to what its old neighbours became."""
         found = []
         for item, step in ((first, -1), (last, 1)):
-            near, distance = sibling(item, step), 0
+            near = sibling(item, step)
             while near and (near not in self.habits.mates or near in self.habits.moving):
-                near, distance = sibling(near, step), distance + 1
+                near = sibling(near, step)
             if near:
                 mate = self.habits.mates[near]
                 other = self._sibling(mate, -step)
-                slot = Slot(mate, other) if step < 0 else Slot(other, mate)
-                # A comment goes with what it stands above, and a paragraph with what stands above it.
-                found.append(((step < 0) == (first.kind == "comment" and _starts_line(first)), distance, slot))
-        return (slot for *_, slot in sorted(found, key=lambda entry: entry[:2]))
+                found.append(Slot(mate, other) if step < 0 else Slot(other, mate))
+        # A comment on a line of its own goes with what is below it.
+        return found[::-1] if first.kind == "comment" and starts_line(first) else found
 
     def _sibling(self, new: Item, step: int) -> Item | None:
         near = sibling(new, step)
-        while near in self.habits.moving and near:
+        while near and near in self.habits.moving:
             near = sibling(near, step)
         return near
 
-    def _among_peers(self, old: Item) -> list[Slot]:
-        key = class_of(old)
-        if key not in self._hosts:
-            self._hosts[key] = grouped(self.habits.peers(old), lambda pair: pair[1].parent)
-        found = []
-        for host in self._likely_hosts(old, self._hosts[key])[:_MOST_HOSTS]:
+    def _among_peers(self, old: Item) -> tuple[list[Slot], bool]:
+        """Places by the rules that its like were filed and sorted by, and whether those decide it."""
+        key, peers = self._peers(old)
+        hosts, is_sure = self._likely_hosts(old)
+        found: list[Slot] = []
+        for host in hosts[:_MOST_HOSTS]:
             if (key, host) not in self._orders:
-                self._orders[key, host] = _Order(self._hosts[key][host], self.is_sorted)
+                request = self.habits.draft.account.request
+                self._orders[key, host] = Order(peers[host], request, is_sorted=self._is_sorted)
             order = self._orders[key, host]
-            at = order.position(old)
+            at, is_agreed = order.position(old)
+            is_sure = is_sure and (is_agreed or bool(found))
             above, below = (order.news[i] if 0 <= i < len(order.news) else None for i in (at - 1, at))
             options = [Slot(above, self._sibling(above, 1))] if above else []
             options += [Slot(self._sibling(below, -1), below)] if below else []
             # What lies between two records of its kind belongs to one of them, or ends a group.
             is_nearer_below = below and _distance(old, order.olds[at]) < _distance(old, order.olds[at - 1])
             found += options[::-1] if is_nearer_below else options
-        return found
+        return found, is_sure
 
-    def _likely_hosts(self, old: Item, hosts: dict[Item | None, list[Pair]]) -> list[Item | None]:
+    def _likely_hosts(self, old: Item) -> tuple[list[Item | None], bool]:
         """The parents that took records which share a value with it, or else those that took its neighbours."""
+        key, hosts = self._peers(old)
         if len(hosts) == 1:
-            return list(hosts)
-        key = class_of(old)
+            return list(hosts), True
         if key not in self._votes:
             self._votes[key] = _deciding(hosts)
-        votes = self._votes[key]
         scores: Counter[Item | None] = Counter()
         for feature in _features(old):
-            scores.update(votes.get(feature, ()))
+            scores.update(self._votes[key].get(feature, ()))
         nearest = {host: min(_distance(old, pair[0]) for pair in pairs) for host, pairs in hosts.items()}
-        return sorted(hosts, key=lambda host: (-scores[host], nearest[host]))
-
-
-def _starts_line(item: Item) -> bool:
-    text = item.part.document.text
-    return not text[text.rfind("\n", 0, item.node.start) + 1 : item.node.start].strip()
+        ranked = sorted(hosts, key=lambda host: (-scores[host], nearest[host]))
+        is_at_home = nearest[ranked[0]][:2] < nearest[ranked[1]][:2]
+        return ranked, scores[ranked[0]] > scores[ranked[1]] or is_at_home
 
 
 def _distance(old: Item, other: Item) -> tuple[bool, bool, int]:
@@ -113,25 +146,16 @@ def _distance(old: Item, other: Item) -> tuple[bool, bool, int]:
     return old.part.name != other.part.name, old.parent is not other.parent, apart
 
 
-def _values(record: Item) -> Iterator[tuple[Hashable, str]]:
-    """Its first values, each under a name that is the same in every record."""
-    seen: Counter[str] = Counter()
-    for leaf in record.part.leaves[record.first : record.first + min(record.size, _MOST_VALUES)]:
-        seen[leaf.field] += 1
-        yield (leaf.field, seen[leaf.field]), leaf.text
-    yield "key", record.node.key or record.name
-
-
 def _features(record: Item) -> set[Feature]:
     """What a record may have been filed by: a value, or one of its first pieces, such as the year of a date."""
     found: set[Feature] = set()
-    for name, text in _values(record):
-        pieces = "".join(char if char.isalnum() else " " for char in text[:80]).split()[:3]
+    for name, text in values_of(record):
+        pieces = "".join(char if char.isalnum() else " " for char in text).split()[:3]
         found |= {(name, text), (name, "initial", text[:1]), *((name, at, piece) for at, piece in enumerate(pieces))}
     return found
 
 
-def _deciding(hosts: dict[Item | None, list[Pair]]) -> dict[Feature, Counter[Item | None]]:
+def _deciding(hosts: Hosts) -> dict[Feature, Counter[Item | None]]:
     """For the fields whose every value went to one parent, how many records with each value went there."""
     votes: dict[Feature, Counter[Item | None]] = {}
     for host, pairs in hosts.items():
@@ -140,66 +164,3 @@ def _deciding(hosts: dict[Item | None, list[Pair]]) -> dict[Feature, Counter[Ite
                 votes.setdefault(feature, Counter())[host] += 1
     mixed = {feature[:-1] for feature, counts in votes.items() if len(counts) > 1}
     return {feature: counts for feature, counts in votes.items() if feature[:-1] not in mixed}
-
-
-def _ranks(record: Item) -> dict[Feature, Any]:
-    """What a record may have been sorted by."""
-    found: dict[Feature, Any] = {}
-    for name, text in _values(record):
-        amounts = [value.value for token in tokens(text[:200]) if (value := quantity(token))]
-        found |= {(name, "amount", at): amount for at, amount in enumerate(amounts[:3])}
-        words = [token.casefold() for token in tokens(text[:200]) if is_word(token)]
-        found |= {(name, "folded"): text.casefold(), (name, "text"): text, (name, "last word"): words[-1:]}
-    return found
-
-
-class _Order:
-    """The order of one parent's records, as a chain of sort keys that ends in their old order."""
-
-    def __init__(self, pairs: Sequence[Pair], is_sorted: bool) -> None:
-        pairs = sorted(pairs, key=lambda pair: pair[1].first)
-        self.olds, self.news = [old for old, _ in pairs], [new for _, new in pairs]
-        self._keys: list[tuple[Feature, bool]] = []
-        self._ranks: list[dict[Feature, Any]] = []
-        ties = [(at, at + 1) for at in range(len(pairs) - 1)]
-        if is_sorted and len(pairs) >= _CLASSIFIED and not self._is_as_before(ties):
-            self._ranks = list(map(_ranks, self.olds))
-            while not self._is_as_before(ties) and (key := self._best_key(ties)):
-                self._keys.append(key)
-                ties = [(a, b) for a, b in ties if self._ranks[a].get(key[0]) == self._ranks[b].get(key[0])]
-
-    def _is_as_before(self, ties: Sequence[tuple[int, int]]) -> bool:
-        return all(_old_place(self.olds[a]) <= _old_place(self.olds[b]) for a, b in ties)
-
-    def _best_key(self, ties: Sequence[tuple[int, int]]) -> tuple[Feature, bool] | None:
-        """The feature that orders the most of the neighbours still tied, and disorders none. True is for descending."""
-        best, most = None, 0
-        for feature in self._ranks[len(self._ranks) // 2]:
-            pairs = [(self._ranks[a].get(feature), self._ranks[b].get(feature)) for a, b in ties]
-            steps = Counter(a > b for a, b in pairs if a is not None and b is not None and a != b)
-            if len(steps) == 1 and steps.total() > most:
-                best, most = (feature, next(iter(steps))), steps.total()
-        return best
-
-    def position(self, old: Item) -> int:
-        """How many of the records go before it."""
-        own = _ranks(old) if self._keys else {}
-        before = [self._goes_before(at, own, old) for at in range(len(self.olds))]
-        # The cut that the fewest records are on the wrong side of.
-        best, score, top = 0, 0, 0
-        for at, is_before in enumerate(before, 1):
-            score += 1 if is_before else -1
-            if score > top:
-                best, top = at, score
-        return best
-
-    def _goes_before(self, at: int, own: dict[Feature, Any], old: Item) -> bool:
-        for feature, descending in self._keys:
-            theirs, mine = self._ranks[at].get(feature), own.get(feature)
-            if theirs is not None and mine is not None and theirs != mine:
-                return bool(theirs < mine) != descending
-        return _old_place(self.olds[at]) < _old_place(old)
-
-
-def _old_place(old: Item) -> tuple[str, int]:
-    return old.part.name, old.first

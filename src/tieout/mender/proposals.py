@@ -6,8 +6,8 @@ from collections.abc import Iterator
 
 from tieout.checker.account import Flag, listing
 from tieout.checker.items import Item
-from tieout.mender import passages, records, skips, storage, swaps, syntax, values
-from tieout.mender.analogy import Analogy
+from tieout.mender import office, passages, records, skips, storage, swaps, syntax, values
+from tieout.mender.analogy import Analogy, is_recast
 from tieout.mender.draft import Draft, Fault
 from tieout.mender.habits import Habits
 from tieout.mender.patch import Cannot, Patch, in_step
@@ -15,10 +15,10 @@ from tieout.mender.placing import Placer
 
 
 class Proposer:
-    def __init__(self, draft: Draft) -> None:
+    def __init__(self, draft: Draft, is_picked: bool) -> None:
         self._draft = draft
         self._habits = Habits(draft)
-        self._placer = Placer(self._habits)
+        self._placer = Placer(self._habits, may_guess=is_picked)
         self._analogy = Analogy(self._habits)
         self._claims = {flag: claim.kind for claim in draft.account.claims for flag in claim.flags}
 
@@ -52,7 +52,11 @@ class Proposer:
     def _for_loss(self, flag: Flag) -> Iterator[Patch]:
         if self._claims.get(flag) == "translated":
             raise Cannot("it would have to be translated")
-        yield from records.put_back(flag, self._placer, self._analogy)
+        old = flag.olds[0]
+        if old.parent and not old.part.document.encoding and not is_recast(old, self._habits):
+            yield from office.put_back(flag.olds, self._placer)
+        else:
+            yield from records.put_back(flag, self._placer, self._analogy)
 
     def _for_addition(self, flag: Flag) -> Iterator[Patch]:
         document = flag.news[0].part.document
@@ -62,6 +66,8 @@ class Proposer:
             yield from passages.without_sentence(flag, flag.news[0])
         elif self._claims.get(flag) in ("reworded", "translated") or not _is_whole(flag):
             raise Cannot(passages.REWRITTEN)
+        elif not document.encoding and flag.news[0].parent and flag.kind in ("duplicated", "invented", "chat"):
+            yield office.taken_out(flag)
         elif flag.kind == "duplicated":
             yield from records.without_copy(flag.news)
         elif flag.kind in ("invented", "chat"):
@@ -79,7 +85,7 @@ class Proposer:
         elif flag.kind == "elided" or (flag.kind == "truncated" and is_converted):
             yield from records.put_back(flag, self._placer, self._analogy)
         elif flag.kind == "skipped" and "is still there" in flag.message:
-            yield from records.taken_out(flag.news)
+            yield from records.taken_out(flag.news) if new.part.document.encoding else [office.taken_out(flag)]
         elif flag.expected is not None and is_converted and not new.children:
             yield from values.expected(flag, self._habits)
         elif old.children or new.children:

@@ -9,13 +9,13 @@ from itertools import chain, islice, pairwise
 from tieout.checker.account import Flag
 from tieout.checker.items import Item
 from tieout.checker.rules.leaks import is_placeholder
-from tieout.formats.writing.base import Splice, applied
+from tieout.formats.writing import Splice, applied
 from tieout.mender import layout
 from tieout.mender.analogy import Analogy, is_recast
 from tieout.mender.draft import Fault
 from tieout.mender.habits import Habits
 from tieout.mender.layout import Block, bounds, indent_at, sibling_runs, text_of
-from tieout.mender.patch import Cannot, Cut, Patch, Whole, cut_in, in_step, joined
+from tieout.mender.patch import Cannot, Cut, Patch, Stale, Whole, cut_in, in_step, joined
 from tieout.mender.placing import Placer
 from tieout.mender.wording import set_text
 
@@ -120,14 +120,13 @@ def _whole_records(olds: Sequence[Item], habits: Habits) -> list[Item]:
 
 def _batches(olds: Sequence[Item], placer: Placer) -> list[list[Item]]:
     """Siblings go back together, unless the edit may have parted them."""
-    runs = sibling_runs(olds)
-    return [[item] for item in olds] if placer.parts(olds) else runs
+    return [[item] for item in placer.apart(olds) or ()] or sibling_runs(olds)
 
 
 def _adjacent(olds: Sequence[Item], placer: Placer) -> list[list[Item]]:
     """Items cut wherever something that was kept lies between two."""
-    if placer.parts(olds):
-        return [[item] for item in olds]
+    if apart := placer.apart(olds):
+        return [[item] for item in apart]
     found: list[list[Item]] = []
     for item in olds:
         last = found[-1][-1] if found else None
@@ -156,7 +155,7 @@ def _copied(run: Sequence[Item], stand_ins: Sequence[Item], placer: Placer) -> I
     """Records in their old source."""
     bridge = _bridged(run, stand_ins, placer.habits)
     placed = _in_place_of(stand_ins, in_step([_placed(siblings, placer) for siblings in sibling_runs(run)]))
-    is_free = (placer.is_sorted or placer.is_dealt) and run[0].listed and not stand_ins
+    is_free = placer.is_free(run[0]) and run[0].children and not stand_ins
     yield from chain(islice(placed, 1), bridge, placed) if is_free else chain(bridge, placed)
 
 
@@ -170,16 +169,19 @@ def _placed(run: Sequence[Item], placer: Placer) -> Iterator[Patch]:
         yield from (Patch((cuts[rank],), stale) for cuts in options if rank < len(cuts))
 
 
-def _carried(items: Sequence[Item], start: int, end: int, habits: Habits) -> tuple[str, tuple[Item, ...]]:
+def _carried(items: Sequence[Item], start: int, end: int, habits: Habits) -> tuple[str, tuple[Stale, ...]]:
     """A stretch of the old file with the edit's patterns applied to `items`, and the values that they missed."""
     splices, stale = [], []
-    for leaf in (leaf for item in items for leaf in item.leaves):
+    for leaf in (leaf for item in items for leaf in item.leaves if not layout.is_implied(leaf)):
         text, is_sure = habits.carried(leaf)
         if not is_sure:
-            stale.append(leaf)
-        elif text != leaf.text:
-            cuts = (step for step in set_text(leaf, text) if isinstance(step, Cut))
+            stale.append((leaf, text))
+        if text != leaf.text:
+            steps = set_text(leaf, text, pads=habits.keeps_columns(leaf))
+            cuts = (step for step in steps if isinstance(step, Cut))
             splices += [Splice(cut.start - start, cut.end - start, cut.text) for cut in cuts]
+    if any(splice.start < 0 or splice.end > end - start for splice in splices):
+        raise Cannot("its padding reaches into the records around it")
     return applied(text_of(items[0])[start:end], splices), tuple(stale)
 
 

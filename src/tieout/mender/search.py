@@ -34,8 +34,12 @@ def mend(
     *,
     pick: Container[str] | None = None,
     leave: Container[str] = (),
+    may_write: Callable[[str], bool] = lambda _: True,
 ) -> Mending:
-    """Mend the findings whose ids are in `pick`, or else all the damage. Those in `leave` are never touched."""
+    """Mend the findings whose ids are in `pick`, or else all the damage. Those in `leave` are never touched.
+
+    `may_write` says whether a file of a given name may be changed, made or deleted.
+    """
     first = Draft(before, after, contract)
     held = caution.held_back(first) if pick is None else {}
 
@@ -49,7 +53,7 @@ def mend(
         """The fault as the user was shown it. One that a file's broken syntax hid has no earlier self."""
         return next((origins[key] for key in map(key_of, fault.flags) if key in origins), fault)
 
-    search = _Search(first)
+    search = _Search(first, may_write, is_picked=pick is not None)
     last, mends = search.settle(first, lambda fault: is_chosen(origin(fault)) and origin(fault) not in held)
     left = [fault for fault in last.faults if is_chosen(origin(fault))]
     return Mending(
@@ -61,7 +65,8 @@ def mend(
 
 
 class _Search:
-    def __init__(self, first: Draft) -> None:
+    def __init__(self, first: Draft, may_write: Callable[[str], bool], *, is_picked: bool) -> None:
+        self._may_write, self._is_picked = may_write, is_picked
         size = sum(
             len(part.document.text) for part in {p.document.name: p for p in (*first.olds, *first.news)}.values()
         )
@@ -77,7 +82,7 @@ class _Search:
         """Mend the wanted faults, as far as can be."""
         mends: list[tuple[Fault, Mend]] = []
         tries: Counter[frozenset[Key]] = Counter()
-        proposer, most = Proposer(draft), len(draft.faults)
+        proposer, most = Proposer(draft, self._is_picked), len(draft.faults)
         while self._checks and (batch := self._batch(proposer, filter(is_wanted, draft.faults), tries, most)):
             outcome, suspects = self._attempt(draft, batch, depth)
             if outcome:
@@ -87,7 +92,7 @@ class _Search:
                 tries.update({fault.keys: 1 for fault, _ in batch if not fault.keys.isdisjoint(outcome.keys)})
                 draft, proposer, most = (
                     outcome,
-                    Proposer(outcome),
+                    Proposer(outcome, self._is_picked),
                     2 * most + len(outcome.faults) * bool(draft.unreadable),
                 )
             elif suspects or len(batch) == 1:
@@ -107,7 +112,9 @@ class _Search:
             except (Cannot, Unwritable) as error:
                 self._reasons.setdefault(fault.keys, str(error))
                 continue
-            if patch and _claim_room(taken, patch):
+            if patch and (barred := [step.file for step in patch.steps if not self._may_write(step.file)]):
+                self._reasons[fault.keys] = f"{barred[0]} is a link, or is not among the files given"
+            elif patch and _claim_room(taken, patch):
                 batch.append((fault, patch))
                 if len(batch) >= most:
                     break
@@ -117,7 +124,7 @@ class _Search:
         """The draft with the batch in it, if that is sound. Otherwise the faults whose patches are seen to be wrong."""
         patch = joined(patch for _, patch in batch)
         try:
-            files = apply(draft.files, patch)
+            files = apply(draft.files, draft.documents, patch)
         except Unwritable as error:
             if len(batch) == 1:
                 self._reasons[batch[0][0].keys] = str(error)
@@ -134,17 +141,15 @@ class _Search:
         return (None if suspects or outcome.keys - draft.keys else outcome), suspects
 
     def _suspects(self, draft: Draft, outcome: Draft, batch: Batch, owners: _Owners) -> list[Fault]:
-        due = draft.keys - Counter(key_of(flag) for fault, _ in batch for flag in fault.flags)
+        due = draft.keys - Counter(key_of(flag) for fault, _ in batch for flag in (*fault.flags, *fault.effects))
         surplus = outcome.keys - due
-        suspects = {fault for fault, _ in batch if not fault.keys.isdisjoint(surplus)}
+        suspects = {fault for fault, _ in batch if any(key_of(f) in surplus for f in (*fault.flags, *fault.effects))}
         fresh = (flag for flag in outcome.flags if key_of(flag) in surplus)
         suspects |= {owner for flag in fresh for item in flag.olds[:1] if (owner := owners.of(spot_of(item)))}
         if any(patch.stale for _, patch in batch):
-            kept = {
-                spot_of(old) for part in outcome.olds for old in part.leaves if old.mate and old.mate.text == old.text
-            }
+            texts = {spot_of(old): old.mate.text for part in outcome.olds for old in part.leaves if old.mate}
             for fault, patch in batch:
-                if leaf := next((leaf for leaf in patch.stale if spot_of(leaf) in kept), None):
+                if leaf := next((leaf for leaf, text in patch.stale if texts.get(spot_of(leaf)) == text), None):
                     self._reasons[fault.keys] = f"what the edit would have made of “{leaf.label()}” cannot be derived"
                     suspects.add(fault)
         return list(suspects)

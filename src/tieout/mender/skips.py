@@ -26,8 +26,9 @@ def applied(flag: Flag, habits: Habits) -> Iterator[Patch]:
     done = [pair for pair in sample(habits.peers(old)) if pair[0].text != pair[1].text]
     if wanted is None:
         text, is_sure = habits.carried(old)
-        if text != old.text and has_cjk(text) and simplified(text) == simplified(old.text):
-            yield Patch(set_text(new, _in_script(text, to_simplified=simplified(old.text) != old.text)))
+        if recast := [now for was, now in done if has_cjk(was.text) and simplified(was.text) == simplified(now.text)]:
+            to_simplified = all(simplified(now.text) == now.text for now in recast)
+            yield Patch(set_text(new, _in_script(text if old.text == new.text else new.text, to_simplified)))
         elif is_sure and text != new.text and old.text == new.text:
             yield Patch(set_text(new, text))
     elif flag.now == new.text:
@@ -41,7 +42,7 @@ def applied(flag: Flag, habits: Habits) -> Iterator[Patch]:
     raise Cannot(values.UNKNOWN)
 
 
-def _in_script(text: str, *, to_simplified: bool) -> str:
+def _in_script(text: str, to_simplified: bool) -> str:
     import opencc  # late: few edits are in Chinese
 
     return simplified(text) if to_simplified else str(opencc.OpenCC("s2t").convert(text))

@@ -27,7 +27,7 @@ def learn(examples: Sequence[Example]) -> Spelling | None:
 
 
 def _rules(examples: Sequence[Example]) -> Iterator[Spelling]:
-    yield str
+    yield from (str, str.strip, _unwrapped)
     changed = [example for example in examples if example[0] != example[1]]
     # One example fits any rule that is drawn from it.
     if len(examples) < 2:
@@ -41,6 +41,10 @@ def _rules(examples: Sequence[Example]) -> Iterator[Spelling]:
         yield _cased(joint, str.lower)
         yield _cased(joint, str.upper)
     yield _characters(changed)
+
+
+def _unwrapped(text: str) -> str:
+    return " ".join(text.split())
 
 
 def _numbers(model: str) -> Iterator[Spelling]:

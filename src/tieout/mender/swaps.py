@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from tieout.checker.items import Item
 from tieout.checker.sequence import rising
 from tieout.mender.draft import Fault
-from tieout.mender.patch import Patch, cut_in
+from tieout.mender.patch import Cannot, Patch, cut_in
 
 
 def the_other_values(fault: Fault) -> Iterator[Patch]:
@@ -20,6 +20,8 @@ def the_other_values(fault: Fault) -> Iterator[Patch]:
     pairs = [pair for pair in zip(first.leaves, second.leaves, strict=True) if flagged.isdisjoint(pair)]
     pairs = [(a, b) for a, b in pairs if a.content and a.text != b.text]
     cuts = [cut_in(a, a.node.start, a.node.end, b.source) for pair in pairs for a, b in (pair, pair[::-1])]
+    if not cuts and any(flag.expected for flag in fault.flags):
+        raise Cannot("the two records differ in nothing else, and are in their old order if paired the other way")
     if cuts:
         yield Patch(tuple(cuts))
 

@@ -8,9 +8,10 @@ from collections.abc import Iterator, Sequence
 from itertools import accumulate, chain, islice
 
 from tieout import formats
+from tieout.checker.rules.leaks import is_placeholder
 from tieout.checker.sequence import grouped, hunks
 from tieout.checker.tokens import atoms
-from tieout.document import Document
+from tieout.document import Document, Role
 from tieout.mender.draft import Draft
 from tieout.mender.patch import Cannot, Cut, Patch, apply
 
@@ -27,9 +28,11 @@ def parsing(name: str, draft: Draft) -> Iterator[Patch]:
     old = next((document for document in olds if document.name == name), next(iter(olds), None))
     if old and new.encoding:
         lines = _Lines(old, new)
-        cuts = chain(unwrapped(old, new), lines.tail(), lines.marks(), lines.missing(), lines.surplus())
+        cuts = chain(
+            unwrapped(old, new), lines.placeholders(), lines.tail(), lines.marks(), lines.missing(), lines.surplus()
+        )
         for patch in islice((Patch(tuple(steps)) for steps in cuts), _MOST_PARSES):
-            if not formats.read(name, apply(draft.files, patch)[name], format=new.expected).unreadable:
+            if not formats.read(name, apply(draft.files, draft.documents, patch)[name], format=new.expected).unreadable:
                 yield patch
     raise Cannot("putting back one line or mark does not make it parse")
 
@@ -61,6 +64,15 @@ class _Lines:
     def _cut(self, first: int, last: int, text: str) -> Cut:
         size = len(self._texts[1])
         return Cut(self._name, min(self._starts[first], size), min(self._starts[last], size), text)
+
+    def placeholders(self) -> Iterator[list[Cut]]:
+        """Without a line that stands in for content, and perhaps the comma before it. The check then shows the loss."""
+        for at, line in enumerate(self._new):
+            if line in self._came and is_placeholder(line.strip(), Role.COMMENT):
+                cut = self._cut(at, at + 1, "")
+                yield [cut]
+                if self._texts[1].endswith(",\n", 0, cut.start):
+                    yield [cut._replace(start=cut.start - 2, text="\n")]
 
     def tail(self) -> Iterator[list[Cut]]:
         """The rest of a file that was cut off."""

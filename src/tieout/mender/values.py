@@ -9,9 +9,10 @@ from tieout.checker.diff import Diff, Edit, edits_between
 from tieout.checker.items import Item
 from tieout.checker.rules import leaks
 from tieout.checker.tokens import clip, spans
+from tieout.document import Role
 from tieout.formats.writing import Splice
-from tieout.mender import spelling
-from tieout.mender.habits import Habits, sample
+from tieout.mender import office, spelling
+from tieout.mender.habits import UNWRITTEN, Habits, sample
 from tieout.mender.patch import Cannot, Patch, cut_in, joined
 from tieout.mender.wording import copy_stretch, retext, set_name, set_text, stretches
 
@@ -23,12 +24,18 @@ def changed(flag: Flag, habits: Habits) -> Iterator[Patch]:
     old, new = flag.olds[0], flag.news[0]
     edits = edits_between(old, new)
     named = [edit for edit in edits if edit.now == flag.now and edit.describe() in flag.message]
-    if old.name != new.name and flag.message.startswith("name "):
+    if old.role is Role.FORMULA:
+        yield _copied(old, new)
+    elif new.part.document.format == "xlsx" and len(edits) > 1 and flag.expected is None:
+        yield restored(old, new, habits)  # a cell is written whole, so its edits cannot be taken back one by one
+    elif old.name != new.name and flag.message.startswith("name "):
         yield Patch(set_name(new, old.name))
     elif named and flag.expected is not None and flag.expected != old.text:
         yield from (_put(edit, flag.expected) for edit in named)
     elif flag.expected is not None:
         yield from expected(flag, habits)
+    elif named and len(edits) == 1 and habits.carried(old) == (old.text, True):
+        yield _copied(old, new)
     elif named:
         yield from (_reverted([edit], habits) for edit in named)
     elif not edits or f"{clip(old.text)} → {clip(new.text)}" in flag.message or len(edits) == 1:
@@ -46,8 +53,10 @@ def expected(flag: Flag, habits: Habits) -> Iterator[Patch]:
         yield _copied(old, new)
         return
     if old and old.text == text and old.mate is not new:
-        spell = spelling.learn(_column(old, new, habits))
-        text = (spell and spell(text)) or text
+        examples = _column(old, new, habits)
+        spell = spelling.learn(examples) if examples else str
+        if not spell or (text := spell(text)) is None:
+            raise Cannot("how the edit spells this field cannot be derived from the other records")
     yield Patch(set_text(new, text))
 
 
@@ -68,21 +77,26 @@ def _column(old: Item, new: Item, habits: Habits) -> list[spelling.Example]:
 
 def _counterpart(leaf: Item, record: Item, other: Item) -> Item | None:
     """The value that is to `other` what `leaf` is to `record`."""
-    rank = [inner for inner in record.leaves if inner.field == leaf.field].index(leaf)
-    return next(iter([inner for inner in other.leaves if inner.field == leaf.field][rank:]), None)
+    own, theirs = (
+        [inner for inner in holder.leaves if inner.field == leaf.field and inner.role not in UNWRITTEN]
+        for holder in (record, other)
+    )
+    return next(iter(theirs[own.index(leaf) :]), None) if leaf in own else None
 
 
 def restored(old: Item, new: Item, habits: Habits) -> Patch:
     """The whole of the old value, with the edit's patterns applied."""
     text, is_sure = habits.carried(old)
     patch = _copied(old, new) if text == old.text else Patch(set_text(new, text))
-    return patch._replace(stale=() if is_sure else (old,))
+    return patch._replace(stale=() if is_sure else ((old, text),))
 
 
 def _copied(old: Item, new: Item) -> Patch:
     was, now = old.part.document, new.part.document
     if was.format == now.format and now.encoding and old.name == new.name and "\n" not in old.source + new.source:
         return Patch((cut_in(new, new.node.start, new.node.end, old.source),))
+    if now.format == "xlsx":
+        return office.cell_as_it_was(old, new) if was.format == "xlsx" else Patch(set_text(new, old.text))
     edits = edits_between(old, new)
     return joined(map(_taken_back, edits)) if edits else Patch(set_text(new, old.text))
 
@@ -109,7 +123,7 @@ def _reverted(edits: Sequence[Edit], habits: Habits) -> Patch:
             raise Cannot(UNKNOWN)
         is_same = text == edit.old.text[slice(*there)]
         patch = _taken_back(edit) if is_same else Patch(retext(edit.new, [Splice(*here, text)]))
-        patches.append(patch._replace(stale=() if is_sure else (edit.old,)))
+        patches.append(patch._replace(stale=() if is_sure else ((edit.old, text),)))
     return joined(patches)
 
 

@@ -7,30 +7,43 @@ from collections.abc import Callable, Sequence
 from tieout.checker.items import Item
 from tieout.checker.sequence import common, hunks
 from tieout.checker.tokens import spans, tokens
-from tieout.formats.writing import Splice, quoting_of
-from tieout.formats.writing.base import applied
-from tieout.mender.patch import Cannot, Step, cut_in
+from tieout.document import Role
+from tieout.formats.writing import Splice, applied, docx, quoting_of, xlsx
+from tieout.mender.padding import padded
+from tieout.mender.patch import Cannot, Cut, InSheet, InWord, Step, cut_in
 
 Span = tuple[int, int]
 
 
-def set_text(leaf: Item, text: str) -> tuple[Step, ...]:
+def set_text(leaf: Item, text: str, *, pads: bool = True) -> tuple[Step, ...]:
     """Make a value read as `text`, changing as little of its source as can be."""
     found = [stretches(leaf.text, text, hunk) for hunk in hunks(tokens(leaf.text), tokens(text))]
     splices = [Splice(*here, text[slice(*there)]) for here, there in found]
     if applied(leaf.text, splices) != text:
         splices = [Splice(0, len(leaf.text), text).narrowed(leaf.text)]
-    return retext(leaf, splices)
+    return retext(leaf, splices, pads=pads)
 
 
-def retext(leaf: Item, splices: Sequence[Splice]) -> tuple[Step, ...]:
-    """Make splices whose offsets are into a value's text."""
-    quoting = quoting_of(leaf.part.document, leaf.node)
+def retext(leaf: Item, splices: Sequence[Splice], *, pads: bool = True) -> tuple[Step, ...]:
+    """Make splices whose offsets are into a value's text. Under `pads`, columns stay lined up."""
+    document, node = leaf.part.document, leaf.node
     result = applied(leaf.text, list(splices))
+    if document.format == "docx" and leaf.role in (Role.PROSE, Role.DATA, Role.HEADER):
+        return (InWord(document.name, node.start, node.end, docx.Retext(node, tuple(splices))),)
+    if document.format == "xlsx" and leaf.kind in ("cell", "text cell") and leaf.role is not Role.DERIVED:
+        entry = xlsx.Entry(result, is_text=leaf.kind == "text cell")
+        return (InSheet(document.name, node.start, node.end, node.address, entry),)
+    quoting = quoting_of(document, node)
     if leaf.source == leaf.text and (quoted := quoting.enclose(result)) != result:
         return (cut_in(leaf, leaf.node.start, leaf.node.end, quoted),)
     place = source_map(leaf)
-    return tuple(cut_in(leaf, *place(splice.start, splice.end), quoting.escape(splice.text)) for splice in splices)
+    cuts = [cut_in(leaf, *place(splice.start, splice.end), quoting.escape(splice.text)) for splice in splices]
+    if not pads or not cuts or "\n" in leaf.source:
+        return tuple(cuts)
+    start, end = min(cut.start for cut in cuts), max(cut.end for cut in cuts)
+    inner = [Splice(cut.start - start, cut.end - start, cut.text) for cut in cuts]
+    whole = Cut(document.name, start, end, applied(document.text[start:end], inner))
+    return tuple(cuts) if (wider := padded(document.text, whole)) == whole else (wider,)
 
 
 def set_name(item: Item, name: str) -> tuple[Step, ...]:

@@ -24,10 +24,15 @@ class Splice(NamedTuple):
         return Splice(self.start + head, self.end - tail, new[head : len(new) - tail])
 
 
+def span_of(splice: Splice) -> tuple[int, int]:
+    """The key by which splices are sorted, so that those at one spot are made in the order given."""
+    return splice.start, splice.end
+
+
 def applied(text: str, splices: list[Splice]) -> str:
     """`text` with splices that do not overlap."""
     pieces, done = [], 0
-    for splice in sorted(splices):
+    for splice in sorted(splices, key=span_of):
         pieces += [text[done : splice.start], splice.text]
         done = splice.end
     return "".join(pieces) + text[done:]

@@ -5,7 +5,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterable
 
 from tieout.formats.decode import Decoded, decode
-from tieout.formats.writing.base import Splice, Unwritable
+from tieout.formats.writing.base import Splice, Unwritable, span_of
 
 _MARK = "\ufeff"
 
@@ -17,7 +17,7 @@ def spliced(data: bytes, splices: Iterable[Splice]) -> bytes:
         raise Unwritable("the file is not text")
     stored = _Stored(data, decoded)
     pieces, done = [], 0
-    for splice in sorted(splice.narrowed(decoded.text) for splice in splices):
+    for splice in sorted((splice.narrowed(decoded.text) for splice in splices), key=span_of):
         pieces.append(data[done : stored.advance(splice.start)])
         pieces.append(_encode(splice.text.replace("\n", stored.ending()), decoded.encoding))
         done = stored.advance(splice.end)
