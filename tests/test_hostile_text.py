@@ -3,7 +3,7 @@
 import base64
 import json
 import random
-import subprocess
+import runpy
 import sys
 from pathlib import Path
 
@@ -13,6 +13,7 @@ from checking import check, only
 from tieout import TieoutError
 from tieout.formats import read
 from tieout.formats.office.xlsx_formulas import canonical
+from tieout.formats.trees import json as json_reader
 from tieout.render.screen import wrap
 
 ROOT = Path(__file__).parent.parent
@@ -74,7 +75,29 @@ def test_a_picture_in_a_notebook_is_compared_by_hash():
     assert "picture" in only(check("a.ipynb", notebook(1), notebook(2))).message
 
 
-def test_the_fuzzer_runs():
-    command = [sys.executable, ROOT / "benchmarks/fuzz.py", ROOT / "tests/samples/json", "--cases", "60"]
-    done = subprocess.run(command, capture_output=True, text=True, check=False)
-    assert (done.returncode, done.stderr) == (0, "") and done.stdout.startswith("60 reads")
+@pytest.fixture
+def fuzz(monkeypatch, capsys):
+    def fuzz(*options):
+        monkeypatch.setattr(sys, "argv", ["fuzz", str(ROOT / "tests/samples/json"), "--cases", "40", *options])
+        return runpy.run_path(str(ROOT / "benchmarks/fuzz.py"))["main"](), capsys.readouterr().out
+
+    return fuzz
+
+
+def test_the_fuzzer_passes_a_sound_reader(fuzz):
+    status, out = fuzz()
+    assert status == 0 and out.startswith("40 reads")
+
+
+@pytest.mark.parametrize(
+    ("fault", "told"),
+    [
+        (lambda root: root._replace(children=root.children[1:]), "text belongs to no node"),
+        (lambda root: root._replace(children=root.children[::-1]), "spans do not nest"),
+    ],
+)
+def test_the_fuzzer_catches_a_reader_that_breaks_a_law(fault, told, fuzz, monkeypatch):
+    sound = json_reader.read
+    monkeypatch.setattr(json_reader, "read", lambda text: fault(sound(text)))
+    status, out = fuzz()
+    assert status == 1 and told in out

@@ -1,7 +1,5 @@
 """Bring the files of both sides into memory, within the limits."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from itertools import chain
 from typing import NamedTuple

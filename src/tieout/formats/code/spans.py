@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from tieout.document import Node, Role
 
-CJK = "\u2e80-\u9fff\uf900-\ufaff\ufe30-\ufe4f\uff00-\uffef\U00020000-\U0003134f"
-_CJK = re.compile(f"[{CJK}]")
+_CJK = "[\u2e80-\u9fff\uf900-\ufaff\ufe30-\ufe4f\uff00-\uffef\U00020000-\U0003134f]"
+_FIRST_CJK = "\u2e80"
 
 
 class Line(NamedTuple):
@@ -40,11 +40,16 @@ def split_lines(text: str, start: int = 0, end: int | None = None) -> list[Line]
     return lines
 
 
+def cjk_count(text: str) -> int:
+    """The characters of scripts that have no spaces. The pattern is slow to compile, and most texts never need it."""
+    return 0 if text.isascii() or max(text) < _FIRST_CJK else len(re.findall(_CJK, text))
+
+
 def unwrap(lines: Iterable[str]) -> str:
     """Join wrapped lines with one space, or with none between two characters of a script that has no spaces."""
     parts: list[str] = []
     for line in filter(None, map(str.strip, lines)):
-        if parts and not (_CJK.match(parts[-1][-1]) and _CJK.match(line)):
+        if parts and cjk_count(parts[-1][-1] + line[0]) < 2:
             parts.append(" ")
         parts.append(line)
     return "".join(parts)

@@ -1,11 +1,12 @@
 """The cells of a sheet, as they are stored."""
 
 import re
+from functools import lru_cache
 from typing import NamedTuple
 
 from tieout.formats.office.layout import Tally
 from tieout.formats.office.package import Element, is_on
-from tieout.formats.office.xlsx_formulas import position, relative, shifted
+from tieout.formats.office.xlsx_formulas import column_number, position, relative, shifted
 from tieout.formats.office.xlsx_styles import CellStyle, CellStyles
 
 _ESCAPE = re.compile(r"_x((?![dD][89a-fA-F])[0-9a-fA-F]{4})_")
@@ -41,6 +42,11 @@ def _unescape(text: str) -> str:
     return text.replace("\r\n", "\n")
 
 
+@lru_cache(64)
+def _local(tag: str) -> str:
+    return tag.rpartition("}")[2]
+
+
 class Grid:
     """Gathers the rows of one sheet as they stream past."""
 
@@ -58,17 +64,18 @@ class Grid:
             self.hidden.add(self._row)
         column = 0
         for element in row:
-            column = position(place)[1] if (place := element.get("r")) else column + 1
+            place = element.get("r")
+            column = column_number(place.replace("$", "").rstrip("0123456789")) if place else column + 1
             if len(element) and (cell := self._cell(element, column)):
                 self.rows.setdefault(self._row, {})[column] = cell
 
     def _cell(self, element: Element, column: int) -> SheetCell | None:
         kind, style = element.get("t", "n"), self._styles[element.get("s", "0")]
         text, formula, written = "", "", ""
-        for child in element:
-            tag = child.tag.rpartition("}")[2]
-            if tag == "v" and child.text:
-                text = self._value(child.text, kind, style)
+        for child in (element[0],) if len(element) == 1 else element:  # an lxml iterator is slow to make
+            tag = _local(child.tag)
+            if tag == "v" and (stored := child.text):
+                text = self._value(stored, kind, style)
             elif tag == "is":
                 text = string(child)
             elif tag == "f":

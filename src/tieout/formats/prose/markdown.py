@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 
 from tieout.document import Node, Problem, Role
 from tieout.formats.code.spans import Line, record, split_lines, trim
-from tieout.formats.prose import html
 from tieout.formats.prose.blocks import (
     DEEPEST,
     Columns,
@@ -81,6 +80,8 @@ class _Blocks:
         elif line.text.startswith("$$") and line.text.endswith("$$"):
             yield record("code block", each_line(self._take(self.at + 1)))
         elif _HTML_TABLE.match(line.text):
+            from tieout.formats.prose import html  # late: most Markdown has no such table
+
             lines = self._through("</table")
             yield from html.fragment(self.text, lines[0].start, lines[-1].end)
         elif line.text[0] == ">":

@@ -5,14 +5,14 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby, pairwise
 
 from tieout.document import Node, Role
-from tieout.formats.code.spans import CJK, Line, record, split_lines
+from tieout.formats.code.spans import Line, cjk_count, record, split_lines
 from tieout.formats.prose.blocks import prose
 
-_CJK = re.compile(f"[{CJK}]")
 _WORD = re.compile(r"[^\w\s]*+_?[^\W\d_]++(?:['’.\-—]++[^\W\d_]++)*+[\W_]*+")
 _SENTENCE_END = re.compile(r"[.!?。！？…][\"'”’)\]」』）_]{0,3}$")
 _BULLET = re.compile(r"(?:[-*+•·–]|\(?(?:\d{1,3}(?:\.\d+)*|[a-z])[.)])\s|[•·]|\d+、")
-_FIELD = re.compile(rf"[A-Z][\w/-]*(?: [\w/-]+){{0,2}}:(?:\s|$)|[{CJK}]{{1,8}}：")
+_FIELD = re.compile(r"[A-Z][\w/-]*(?: [\w/-]+){0,2}:(?:\s|$)")
+_LONGEST_CJK_FIELD = 8
 _RULE = re.compile(r"([-=*_~])\1{2,}")
 _COLUMNS = re.compile(r"\t| {4}")
 
@@ -23,7 +23,7 @@ _FULL = range(50, 91)  # the widths of a line that was filled to a customary mar
 def reads_as_language(text: str) -> bool:
     """Whether text is made of words, rather than of codes and figures."""
     tokens = [token for token in text.split() if any(map(str.isalnum, token))]
-    if len(_CJK.findall(text)) * 3 >= sum(map(len, tokens)) > 1:
+    if cjk_count(text) * 3 >= sum(map(len, tokens)) > 1:
         return True
     words = sum(1 for token in tokens if _WORD.fullmatch(token))
     if text.isupper():  # codes are written in capitals too, so these need more proof
@@ -33,13 +33,13 @@ def reads_as_language(text: str) -> bool:
 
 def _wrap_evidence(above: Line, below: Line) -> float:
     """How strongly one line break speaks for wrapped prose (up to 1) or for separate lines (down to -1)."""
-    width = len(above.text) + len(_CJK.findall(above.text))
+    width = len(above.text) + cjk_count(above.text)
     if width < _NARROW or _COLUMNS.search(above.text):
         return -1
     if not _SENTENCE_END.search(above.text[-4:]):
         if below.text[0].islower() or above.text[-1] in ",，、":
             return 1
-        if width in _FULL and _CJK.match(below.text):
+        if width in _FULL and cjk_count(below.text[0]):
             return 0.5
     return -0.3 if width in _FULL else -1
 
@@ -50,9 +50,14 @@ def _is_paragraph(lines: Sequence[Line]) -> bool:
     return evidence > 0 and reads_as_language(" ".join(line.text for line in lines))
 
 
+def _is_field(text: str) -> bool:
+    colon = text.find("：", 1, _LONGEST_CJK_FIELD + 1)
+    return bool(_FIELD.match(text)) or cjk_count(text[: max(colon, 0)]) == colon
+
+
 def _runs(block: Sequence[Line]) -> Iterator[Sequence[Line]]:
     """Cut a block before each bullet and each `Key:`. One alone is more likely an accident of wrapping."""
-    starts = [index for index, line in enumerate(block) if _BULLET.match(line.text) or _FIELD.match(line.text)]
+    starts = [index for index, line in enumerate(block) if _BULLET.match(line.text) or _is_field(line.text)]
     cuts = sorted({0, *(starts if len(starts) > 1 else ()), len(block)})
     return (block[start:stop] for start, stop in pairwise(cuts))
 

@@ -45,7 +45,7 @@ icalendar = _opens("BEGIN:VCALENDAR")
 ledger = _mostly(
     rf"{_DATE}|\s++[(\[]?\w[\w -]*+:\w",
     0.7,
-    holding=rf"^{_DATE}.*\n(?:[ \t]+;.*\n)*+[ \t]+\w[\w-]*:\w.*(?:  |\t).*\d",
+    holding=rf"^{_DATE}.*\n(?:[ \t]+;.*\n)*+[ \t]+\w[\w-]*:\w(?>.*?(?:  |\t)).*\d",
     comment=";",
 )
 ls = _mostly(rf"\s*+(?:\d+ +)?{_MODE}|total \d|\S+:$", 0.7, holding=_MODE)

@@ -40,7 +40,12 @@ def _tree(
 
 def _xml(name: str, record: str, suffix: str, root: str, reader: str = "read", key: str = _KEY) -> Format:
     """A vocabulary of XML, known by its own suffix or by its root element."""
-    return _tree(name, record, f"{suffix} .xml", _late("xml", reader), key=key, sniff=_begins(_XML_ROOT % root))
+
+    def sniff(head: str) -> bool:
+        # The first test spares other files the compiling of the pattern.
+        return head.lstrip().startswith("<") and re.match(_XML_ROOT % root, head) is not None
+
+    return _tree(name, record, f"{suffix} .xml", _late("xml", reader), key=key, sniff=sniff)
 
 
 _read_json = _late("json", "read")
