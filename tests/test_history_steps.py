@@ -41,8 +41,9 @@ def tieout(capsys):
 
 
 def edit(old, new, path=STOCK):
-    assert old in path.read_text()
-    path.write_text(path.read_text().replace(old, new))
+    text = path.read_text("utf-8")
+    assert old in text
+    path.write_text(text.replace(old, new), "utf-8")
 
 
 def reprice(item, price, *, fault=None):
@@ -131,11 +132,11 @@ def test_damage_stands_until_it_is_mended_and_again_if_the_mend_is_undone(kind):
     assert standing() == [(faulty, kind)]
     sound, damaged = FAULTS[kind]
     edit(*((damaged, sound) if damaged else ("128,", sound + "128,")))
-    mend = snapshot().step.id
+    mender = snapshot().step.id
     steps = log().steps
-    assert (standing(), list(steps[1].mended.values())) == ([], [mend])
+    assert (standing(), list(steps[1].mended.values())) == ([], [mender])
     assert [step.drift.preservation < 1 for step in steps] == [False, True, True, True, False]
-    undo(mend)
+    undo(mender)
     assert standing() == [(faulty, kind)]
 
 
@@ -386,3 +387,19 @@ def test_a_step_keeps_its_whole_contract(tieout):
     tieout("snapshot", "--asked", "Reprice", "--keep", "id", "--exact", "--dates", "mdy", "--decimal", "comma")
     with Workspace.at(".").locked() as history:
         assert history.entries()[-1].contract == Contract("Reprice", (), ("id",), True, "mdy", "comma")
+
+
+def test_mending_a_split_clears_the_drift():
+    examples, asked = Path(__file__).parent.parent / "examples", "Split by month and convert to euros at 0.89"
+    before = {"books.ledger": (examples / "books.ledger").read_bytes()}
+    after = {path.name: path.read_bytes() for path in (examples / "edited").iterdir()}
+    workspace = Workspace.at(".")
+    workspace.write({Path(name): data for name, data in before.items()}, {}, actor="person")
+    edited = {Path(name): after.get(name) for name in before | after}
+    step = workspace.write(edited, {}, actor="model", asked=asked)
+    assert standing() == [(step, "lost"), (step, "changed")]
+    edit("392.92", "329.92", Path("2025-06.ledger"))
+    assert standing() == [(step, "lost")]
+    with Path("2025-05.ledger").open("a", encoding="utf-8") as may:
+        may.write("\n2025/05/04 * Ridge Hardware\n    Expenses:Repairs  €49.88\n    Liabilities:Credit Card\n")
+    assert (standing(), log().steps[-1].drift.preservation) == ([], 1)
