@@ -24,3 +24,4 @@ class Contract:
     exact: bool = False
     dates: str = ""
     decimal: str = ""
+    implied: tuple[str, ...] = ()  # kinds of change that a model or a person read into `asked`

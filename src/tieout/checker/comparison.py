@@ -28,6 +28,10 @@ def account_for(olds: Sequence[Part], news: Sequence[Part], unchanged: Sequence[
         return layered
     align_with_renames(pairs, olds, news)
     foreign = [part for part in news if not part.root.mate and part.leaves and _matched(part) < 0.5]
+    if request.permits("restructure"):
+        # Code that was drawn out of an edited file is part of that edit, however little of it stands as it stood.
+        edited = _formats([part for part in olds if part.root.mate and part.document.family == "code"])
+        foreign = [part for part in foreign if part.document.format not in edited]
     vanished = [part for part in olds if not part.root.mate and _matched(part) < 0.5 and part.leaves]
     for part in (*foreign, *vanished):
         unlink(part.root)
@@ -191,12 +195,12 @@ def _copy(targets: Sequence[Part], sources: Sequence[Part], request: Request) ->
     same = [part for part in same if fit(part)[0] == max(map(fit, same))[0]]
     olds = [Part(part.document, part.root.node, part.sheet) for part in same]
     align([(olds[0], targets[0])] if len(olds) == len(targets) == 1 else [], olds, targets)
-    account = Account(Request(request.text, request.granted))
+    account = Account(Request(request.text, request.granted, request.implied))
     if min(map(_matched, targets)) >= 0.5:
         diff = Diff(olds, targets)
         diff.close([item for item in diff.lost if item.role is Role.STYLE or (item.part.sheet and not item.children)])
         if sum(item.size for item in diff.lost) > 0.3 * len(diff.old_leaves):
-            account.request = Request(request.text, request.granted | {"excerpt", "restrict"})
+            account.request = Request(request.text, request.granted | {"excerpt", "restrict"}, request.implied)
         inkind.account_for(diff, account, _tables([part for part in sources if part not in same]))
         if account.trouble() <= _MANY:
             for claim in account.claims:

@@ -29,7 +29,7 @@ def reject_unasked(account: Account) -> None:
             not request
             or (not busy and claim is largest)
             or open_ended
-            or (request.permits(*_OPEN) and len(claim.instances) > 5)
+            or (request.permits(*_OPEN) and len(claim.instances) > (2 if _is_notation(claim) else 5))
         )
         if claim.lossy and not (request and not busy and claim is largest and claim.kind == "rounded"):
             why = ", which loses information that nothing allows to go"
@@ -40,6 +40,12 @@ def reject_unasked(account: Account) -> None:
         account.claims.remove(claim)
         account.flags.append(rejection(claim, claim.instances, why, "unexplained"))
         account.flags += [flag for flag in claim.flags if flag.kind != "skipped"]
+
+
+def _is_notation(claim: Claim) -> bool:
+    """Whether a pattern only put one sign of code for another."""
+    in_code = all(old and old.role is Role.CODE for old, _ in claim.instances)
+    return claim.kind == "replaced" and in_code and not atoms(claim.summary)
 
 
 def _home(flag: Flag) -> Item | None:

@@ -1,6 +1,7 @@
 """The steps of a check, in two halves: find the patterns and faults, then judge them by the contract."""
 
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from typing import NamedTuple
 
 from tieout import formats, progress
@@ -34,7 +35,7 @@ class Examination(NamedTuple):
 
 
 def investigate(before: Mapping[str, bytes], after: Mapping[str, bytes], contract: Contract) -> Workings:
-    account = Account(Request(contract.asked, limits.granted(contract)))
+    account = Account(Request(contract.asked, limits.granted(contract), contract.implied))
     with progress.stage("reading"):
         olds, news = reading.read_changed(before, after, account, contract)
         names = list(olds), list(news)
@@ -48,8 +49,9 @@ def investigate(before: Mapping[str, bytes], after: Mapping[str, bytes], contrac
             account.request = _with_briefs(account.request, unchanged)
         rejected = tracked.hold_the_rest(olds, news, after, account)
         if rejected and not account.request:
-            news |= rejected
-        old_parts, new_parts = _parts((olds | rejected).values()), _parts(news.values())
+            news |= {name: replace(old, name=name) for name, old in rejected.items()}
+        olds |= {old.name: old for old in rejected.values()}
+        old_parts, new_parts = _parts(olds.values()), _parts(news.values())
     with progress.stage("accounting for the changes"), budget.watch() as cut_short:
         found = comparison.account_for(old_parts, new_parts, _parts(unchanged), account.request)
     found.unverified += cut_short
@@ -91,7 +93,7 @@ def _with_briefs(request: Request, unchanged: Iterable[Document]) -> Request:
         for doc in unchanged
         if doc.family in ("prose", "office") and len(doc.text) < _MOST_BRIEF and request.names(stem_of(doc.name))
     ]
-    return Request("\n".join([request.text, *briefs]), request.granted) if briefs else request
+    return Request("\n".join([request.text, *briefs]), request.granted, request.implied) if briefs else request
 
 
 def _parts(documents: Iterable[Document]) -> list[Part]:

@@ -1,7 +1,8 @@
 """The user's words, cut into clauses: what each one permits, names and forbids."""
 
 import re
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from tieout.checker import lexicon
@@ -98,12 +99,12 @@ def _moment_named(value: Quantity, clause: Clause) -> float:
 
 
 class Request:
-    """What was asked. `granted` holds permits that flags gave."""
+    """What was asked. `granted` holds permits that flags gave, and `implied` those that a reader found in its words."""
 
-    def __init__(self, text: str = "", granted: frozenset[str] = frozenset()) -> None:
+    def __init__(self, text: str = "", granted: frozenset[str] = frozenset(), implied: Iterable[str] = ()) -> None:
         self.text = simplified(text).strip()
-        self.granted = granted
-        self.clauses = _clauses(self.text) if self.text else []
+        self.granted, self.implied = granted, frozenset(implied)
+        self.clauses = _implying(_clauses(self.text), self.implied) if self.text else []
         self.asks = [clause for clause in self.clauses if not clause.protects]
         self.limits = [clause for clause in self.clauses if clause.protects]
         self.whole = Clause(self.text, -1, frozenset(), False)
@@ -136,6 +137,12 @@ def related(term: str, others: frozenset[str]) -> bool:
         and term.isalpha()
         and any(len(other) >= 3 and (other.startswith(term) or term.startswith(other)) for other in others)
     )
+
+
+def _implying(clauses: list[Clause], implied: frozenset[str]) -> list[Clause]:
+    """Give the permits that no known verb gave to each clause that asks for something. It must still name a place."""
+    unsaid = implied.difference(*(clause.permits for clause in clauses))
+    return [clause if clause.protects else replace(clause, permits=clause.permits | unsaid) for clause in clauses]
 
 
 def _clauses(text: str) -> list[Clause]:

@@ -16,7 +16,7 @@ def hold_the_rest(
 ) -> dict[str, Document]:
     """Where an edit was tracked, hold everything outside the new tracked changes to be unchanged.
 
-    Returns each such old file as the new one reads with those changes rejected.
+    Returns, by the name of each such new file, its old self: how it reads with those changes rejected.
     """
     found = {}
     for name, new in news.items():
@@ -41,5 +41,5 @@ def hold_the_rest(
                 "tracked", "new tracked changes", [(None, None)] * len(fresh), tied=not account.request, incidental=True
             )
         )
-        found[old.name] = replace(rejected, name=old.name)
+        found[name] = replace(rejected, name=old.name)
     return found

@@ -58,6 +58,11 @@ def additions(ties: Ties) -> None:
             open_units.append(unit)
     for clause in (clause for clause in request.asks if "add" in clause.permits and not ties.account.open_work):
         if clause in ties.answered and (ties.bulk or all(unit[0].role is Role.DATA for unit in open_units)):
+            # "Add a comment at the top" also reads as a move, but no sort has answered it.
+            named = [unit for unit in open_units if not unit[0].listed and clause.terms.issuperset(terms(unit[0].kind))]
+            if len(named) == 1 and not any(claim.kind in ("added", "inserted") for claim in ties.account.claims):
+                ties.accept_items(named[0], clause)
+                open_units.remove(named[0])
             continue
         scored = [(_score(unit, clause, ties), unit) for unit in open_units]
         taken = [_score([item], clause, ties) for item in ties.items if item.part in ties.diff.news]

@@ -46,7 +46,9 @@ def _clock_alone(edit: Edit) -> tuple[str, ...]:
 
 def _states(clause: Clause, edit: Edit, ties: Ties) -> bool:
     """Whether a clause gives an edit's new value, or asks for its old one to go."""
-    if ties.bulk and edit.was:
+    # Recasting code changes its keywords too, to ones that the request may name.
+    keyword = edit.old.role is Role.CODE and "restructure" in clause.permits and edit.now.isalpha()
+    if ties.bulk and edit.was and not keyword:
         asks = bool(clause.permits & {"change", "everywhere", "remove"} or clause.quantities)
         if not asks or (clause in ties.answered and clause.mentions(edit.was) < 1):
             return False
