@@ -1,22 +1,67 @@
 """Account for every record and value after a language model edits a document."""
 
+from importlib import import_module
+from typing import TYPE_CHECKING
+
 from tieout.api.checking import check
 from tieout.errors import TieoutError
 from tieout.report import Change, Finding, Location, Pattern, Report, Score, Tally, Unverified
+
+if TYPE_CHECKING:
+    from tieout.api.editing import delegate, delegate_async, edit, edit_async
+    from tieout.api.history import accept, log, prune, snapshot, undo
+    from tieout.api.pairs import PairResult, check_pairs
+    from tieout.api.repairing import repair
+    from tieout.editor.outcome import Edit, Feedback, Plan
 
 # A literal, because importing importlib.metadata takes longer than a small check does.
 __version__ = "0.1.0"
 
 __all__ = [
     "Change",
+    "Edit",
+    "Feedback",
     "Finding",
     "Location",
+    "PairResult",
     "Pattern",
+    "Plan",
     "Report",
     "Score",
     "Tally",
     "TieoutError",
     "Unverified",
     "__version__",
+    "accept",
     "check",
+    "check_pairs",
+    "delegate",
+    "delegate_async",
+    "edit",
+    "edit_async",
+    "log",
+    "prune",
+    "repair",
+    "snapshot",
+    "undo",
 ]
+
+# `check` runs on every turn of an agent, so all that it does not need is imported on first use.
+_LATE = {
+    "api.editing": ("delegate", "delegate_async", "edit", "edit_async"),
+    "api.history": ("accept", "log", "prune", "snapshot", "undo"),
+    "api.pairs": ("PairResult", "check_pairs"),
+    "api.repairing": ("repair",),
+    "editor.outcome": ("Edit", "Feedback", "Plan"),
+}
+
+
+def __getattr__(name: str) -> object:
+    for module, names in _LATE.items():
+        if name in names:
+            return getattr(import_module(f"{__name__}.{module}"), name)
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *__all__})

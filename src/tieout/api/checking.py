@@ -4,11 +4,16 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable
+from typing import TYPE_CHECKING
 
 from tieout import sources
 from tieout.contract import NOTATIONS, Contract
 from tieout.errors import TieoutError
 from tieout.report import Report
+
+if TYPE_CHECKING:
+    from tieout.models import Model
+    from tieout.models.client import Client
 
 
 def check(
@@ -23,6 +28,8 @@ def check(
     decimal: str = "",
     staged: bool = False,
     revision: str | None = None,
+    since: int | None = None,
+    model: str | Model | None = None,
     details: bool = False,
 ) -> Report:
     """Account for every change from `before` to `after`, each a file or a folder.
@@ -37,14 +44,38 @@ def check(
     `dates` ("dmy", "mdy" or "ymd") and `decimal` ("point" or "comma") say how to read 03/04/2025 and 1,234 where the
     files themselves do not show it.
 
-    Reads no settings file and writes nothing. Raises TieoutError if the check cannot run.
+    With `since`, a step of the history at or above `before`, check each delegated edit after that step. A `model` reads
+    the request for what it allows, and compares the meaning of reworded passages; it is sent those and nothing else.
+
+    Findings that were accepted are in `Report.accepted`. Reads no settings file and writes none of the files.
+    Raises TieoutError if the check cannot run.
     """
     contract = contract_of(asked, allow, keep, exact, dates, decimal)
-    return check_pair(sources.load(before, after, staged=staged, revision=revision), contract, details=details)
+    from tieout.api import history  # late: it imports this module
+
+    if since is not None:
+        if after is not None or staged or revision is not None or model:
+            raise TieoutError("since takes one path at most, and no staged, revision or model")
+        return history.check_since(since, contract, "." if before is None else before, details=details).report
+    client = None
+    if model:
+        from tieout.models.naming import connect
+
+        client = connect(model)
+    pair, accepted = history.load_with_accepted(before, after, staged=staged, revision=revision)
+    report = check_pair(pair, contract, details=details, client=client)
+    return report.accepting(accepted) if accepted else report
 
 
-def check_pair(pair: sources.Pair, contract: Contract, *, details: bool = False) -> Report:
+def check_pair(
+    pair: sources.Pair, contract: Contract, *, details: bool = False, client: Client | None = None
+) -> Report:
     """Check two sides that are already read."""
+    if client:
+        from tieout.api.reading import check_with
+        from tieout.api.waiting import wait_for
+
+        return wait_for(check_with(client, pair, contract, details=details))
     from tieout.checker import compare  # late, so that `import tieout` and `tieout --version` stay quick
 
     return compare(pair.before.files, pair.after.files, contract, details=details)

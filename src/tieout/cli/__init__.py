@@ -18,6 +18,7 @@ from tieout.errors import TieoutError
 _COMMANDS = {
     "check": "account for every change between two versions",
     "repair": "undo the damage, and keep the edit",
+    "edit": "have a model edit files, and write only what ties out",
     "review": "accept or mend each finding in a browser",
     "accept": "remember that a finding is fine",
     "snapshot": "record the files as they are now",

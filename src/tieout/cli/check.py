@@ -9,7 +9,7 @@ from importlib import import_module
 
 from tieout.api.checking import check_pair
 from tieout.api.history import check_since, load_with_accepted
-from tieout.cli import output, workspace
+from tieout.cli import modelling, output, workspace
 from tieout.cli.options import ContractParser, contract_from
 from tieout.cli.streams import FINDINGS, TIES_OUT
 from tieout.contract import Contract
@@ -47,20 +47,23 @@ def _check_two_sides(arguments: argparse.Namespace, contract: Contract) -> Repor
     pair, accepted = load_with_accepted(
         arguments.before, arguments.after, staged=arguments.staged, revision=arguments.revision, warn=workspace.warn
     )
+    client = modelling.client_from(arguments) if arguments.model else None
     # A check builds millions of linked objects and frees few, so collecting as it goes only costs time.
     gc.disable()
     try:
-        report = check_pair(pair, contract, details=output.wants_details(arguments))
+        report = check_pair(pair, contract, details=output.wants_details(arguments), client=client)
     finally:
         gc.enable()
     report = report.accepting(accepted) if accepted else report
     output.show(report, pair, arguments)
+    if client:
+        modelling.tell_spent(client)
     return report
 
 
 def _check_history(arguments: argparse.Namespace, contract: Contract) -> Report:
-    if arguments.before is not None or arguments.staged or arguments.revision is not None:
-        raise TieoutError("--since checks a whole workspace, and takes no path, --staged or --revision")
+    if arguments.before is not None or arguments.staged or arguments.revision is not None or arguments.model:
+        raise TieoutError("--since checks a whole workspace, and takes no path, --staged, --revision or --model")
     found = check_since(arguments.since, contract, arguments.place or ".", details=output.wants_details(arguments))
     output.show(found.report, found.pair, arguments, steps=found.steps)
     return found.report
@@ -79,5 +82,6 @@ def _parser() -> argparse.ArgumentParser:
     since = "start from this step of `tieout log`; --asked is for the changes not yet recorded"
     history.add_argument("--since", type=int, metavar="STEP", help=since)
     workspace.add_place(history)
+    modelling.add_options(parser, "have a model read the request, and compare the meaning of reworded text")
     output.add_options(parser)
     return parser

@@ -1,0 +1,130 @@
+"""`tieout edit`."""
+
+from __future__ import annotations
+
+import argparse
+import os
+import sys
+from collections.abc import Mapping, Sequence
+from functools import partial
+
+from tieout.api.editing import CONTEXT_WINDOW, edit
+from tieout.cli import modelling
+from tieout.cli.options import ContractParser, contract_from
+from tieout.cli.streams import FINDINGS, TIES_OUT, screen_of, write
+from tieout.editor.outcome import Edit, Plan
+from tieout.errors import TieoutError
+from tieout.render import Origin, to_json, to_terminal
+from tieout.render.changes import to_diff
+from tieout.render.screen import BOLD, DIM, GREEN, RED
+
+_DESCRIPTION = """\
+Have a model edit files or folders. Nothing is written until the edit ties out.
+
+  tieout edit prices.csv -i "Raise every price by 4%" --model "cmd:claude -p"
+
+Exit status: 0 it was done, 1 it was refused or declined, 2 it could not run."""
+_DIFF_LINES = 40
+
+
+def run(argv: Sequence[str]) -> int:
+    arguments = _parser().parse_intermixed_args(argv)
+    contract, strict = contract_from(arguments)
+    if not contract.asked.strip():
+        raise TieoutError('say what to change, with -i "..."')
+    asks = not (arguments.yes or arguments.dry_run or arguments.out)
+    interactive = sys.stdin.isatty() and not arguments.json
+    if asks and not interactive and (arguments.model or os.environ.get("TIEOUT_MODEL")):
+        raise TieoutError("there is nobody to ask before writing: add --yes, --dry-run or --out DIR")
+    result = edit(
+        arguments.paths,
+        contract.asked,
+        allow=contract.allow,
+        keep=contract.keep,
+        exact=contract.exact,
+        dates=contract.dates,
+        decimal=contract.decimal,
+        strict=strict,
+        approve=_approve if interactive and not arguments.yes else None,
+        confirm=None if arguments.json else partial(_confirm, arguments, asks),
+        **{name: getattr(arguments, name) for name in _PASSED_ON},
+    )
+    if arguments.json:
+        write(sys.stdout, to_json(result.to_dict(), screen_of(sys.stdout).encoding))
+    else:
+        write(sys.stdout, _ending(result, arguments))
+    return TIES_OUT if result.ok else FINDINGS
+
+
+_PASSED_ON = (
+    *("model", "budget", "timeout", "concurrency", "cache", "context_window"),
+    *("context", "rounds", "round_trip", "track_changes", "out", "dry_run"),
+)
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = ContractParser("edit", "%(prog)s PATH... -i TEXT --model MODEL [options]", _DESCRIPTION)
+    add = parser.add_argument
+    add("paths", nargs="+", metavar="PATH", help="a file or folder that may change")
+    add("-i", "--instruction", dest="asked", action="append", metavar="TEXT", help="the request; the same as --asked")
+    add("--context", action="append", default=[], metavar="PATH", help="may be read, not changed; repeatable")
+    add = modelling.add_options(parser, "the model; TIEOUT_MODEL sets a default").add_argument
+    add("--context-window", type=int, default=CONTEXT_WINDOW, metavar="TOKENS", help=f"({CONTEXT_WINDOW})")
+    add = parser.add_argument_group("checking").add_argument
+    add("--rounds", type=int, default=3, metavar="N", help="attempts at most (3)")
+    add("--round-trip", action="store_true", help="also have the edit undone, and compare with the original")
+    add("--strict", action=argparse.BooleanOptionalAction, help="refuse if anything could not be verified")
+    add = parser.add_argument_group("outcome").add_argument
+    add("--yes", "-y", action="store_true", help="write without asking")
+    add("--dry-run", action="store_true", help="write nothing")
+    add("--out", metavar="DIR", help="write the result to a new folder")
+    add("--track-changes", action="store_true", help="in docx, write the edit as tracked changes")
+    add("--all", action="store_true", help="show every finding and every changed line")
+    add("--json", action="store_true", help="print the outcome as JSON")
+    return parser
+
+
+def _yes(question: str) -> bool:
+    write(sys.stderr, f"{question} [y/N] ")
+    return sys.stdin.readline().strip().lower() in ("y", "yes")
+
+
+def _approve(plan: Plan, beyond: Sequence[str]) -> bool:
+    screen = screen_of(sys.stderr)
+    write(sys.stderr, _plan(plan, sys.stderr.isatty()))
+    return _yes(screen.escape(f"The request does not plainly say to {' and '.join(beyond)}. Allow that?"))
+
+
+def _plan(plan: Plan | None, bold: bool) -> str:
+    screen = screen_of(sys.stdout)
+    steps = [f"  {screen.escape(step)}\n" for step in plan.steps] if plan else []
+    return "".join([screen.paint("Plan", BOLD * bold) + "\n", *steps, "\n"]) if steps else ""
+
+
+def _report(result: Edit, arguments: argparse.Namespace) -> str:
+    screen = screen_of(sys.stdout)
+    before, after = Origin(" ".join(arguments.paths), ""), Origin("edited", "")
+    text = to_terminal(result.report, before, after, screen, everything=arguments.all, hint=False)
+    return text + "".join(screen.escape(f"Mended without the model: {mend}") + "\n" for mend in result.mended)
+
+
+def _confirm(arguments: argparse.Namespace, asks: bool, result: Edit, before: Mapping[str, bytes]) -> bool:
+    diff = to_diff(before, result.files, screen_of(sys.stdout), None if arguments.all else _DIFF_LINES)
+    write(sys.stdout, f"{_plan(result.plan, True)}{diff}\n{_report(result, arguments)}")
+    return not asks or _yes("Write it?")
+
+
+def _ending(result: Edit, arguments: argparse.Namespace) -> str:
+    screen = screen_of(sys.stdout)
+    text = ""
+    if result.status == "refused":
+        text = _plan(result.plan, True) + (_report(result, arguments) + "\n") * (result.attempt is not None)
+        reason = "\n".join(map(screen.escape, result.reason.rstrip(".").split("\n")))
+        text += screen.paint("Refused, and no file was changed", f"{BOLD};{RED}") + f": {reason}.\n"
+        text += screen.escape(f"The best attempt is in {result.kept_at}") + "\n" if result.kept_at else ""
+    elif result.status == "written":
+        where = f"Written to {arguments.out}." if arguments.out else f"Written as step {result.step}."
+        text = screen.paint(screen.escape(where), GREEN) + " `tieout undo` takes it back." * (not arguments.out) + "\n"
+    else:
+        text = "No file was changed.\n"
+    return text + screen.paint(modelling.spent(result.usage), DIM) + "\n"

@@ -1,0 +1,73 @@
+"""What a model may ask to have done. `prompts.py` describes these to it."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from tieout.models.replies import Shape
+
+
+class Replace(Shape):
+    op: Literal["replace"]
+    find: str
+    text: str
+    lines: str = ""
+    all: bool = False
+    file: str = ""
+
+
+class Set(Shape):
+    op: Literal["set"]
+    record: str
+    field: str
+    text: str
+    file: str = ""
+
+
+class Insert(Shape):
+    op: Literal["insert"]
+    after: str
+    text: str
+    file: str = ""
+
+
+class Delete(Shape):
+    op: Literal["delete"]
+    lines: str
+    file: str = ""
+
+
+class Create(Shape):
+    op: Literal["create"]
+    file: str
+    text: str
+
+
+class Script(Shape):
+    op: Literal["script"]
+    code: str
+
+
+class Rewrite(Shape):
+    op: Literal["rewrite"]
+    lines: str
+    file: str = ""
+
+
+class Look(Shape):
+    op: Literal["look"]
+    lines: str = ""
+    find: str = ""
+    file: str = ""
+
+
+class Decline(Shape):
+    op: Literal["decline"]
+    reason: str
+
+
+Action = Replace | Set | Insert | Delete | Create | Script | Rewrite | Look | Decline
+
+
+class Actions(Shape):
+    actions: list[Action] = Field(min_length=1)
