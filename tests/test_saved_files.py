@@ -105,3 +105,12 @@ def test_brackets_are_a_sign():
     unsigned = altered(ORDERS, "A-108", price=Decimal("14.10"))
     only(check("a.csv", before, Style().save(unsigned), "Write the prices as plain numbers"), "A-108")
     only(check_files({"a.csv": before}, {"a.json": as_json(unsigned, Style())}), "A-108")
+
+
+@pytest.mark.parametrize("name", ["German Excel", "01/15/2024", "15. Januar 2024", "dollars"])
+@pytest.mark.parametrize("task", ["JSON, wrong price", "JSON, wrong date", "JSON, lost zero"])
+def test_an_export_beside_its_source(name, task):
+    source = {STYLES[name].name: STYLES[name].save(ORDERS)}
+    report = check_files(source, source | TASKS[task].edit(STYLES[name], True), "Export to JSON")
+    only(report, "A-107")
+    assert not report.unverified

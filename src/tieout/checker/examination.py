@@ -37,7 +37,7 @@ class Examination(NamedTuple):
 def investigate(before: Mapping[str, bytes], after: Mapping[str, bytes], contract: Contract) -> Workings:
     account = Account(Request(contract.asked, limits.granted(contract), contract.implied))
     with progress.stage("reading"):
-        olds, news = reading.read_changed(before, after, account, contract)
+        olds, news = reading.read_changed(before, after, account)
         names = list(olds), list(news)
         if not olds and not news:
             return Workings(account, [], [], names)
@@ -47,6 +47,7 @@ def investigate(before: Mapping[str, bytes], after: Mapping[str, bytes], contrac
         unchanged = _sources(same, olds, news, account.request)
         if news.keys() <= olds.keys():
             account.request = _with_briefs(account.request, unchanged)
+        olds, news, unchanged = reading.settled(olds, news, unchanged, contract, account)
         rejected = tracked.hold_the_rest(olds, news, after, account)
         if rejected and not account.request:
             news |= {name: replace(old, name=name) for name, old in rejected.items()}

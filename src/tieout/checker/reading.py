@@ -16,9 +16,7 @@ Named = dict[str, Document]
 _SAMPLED_WORDS = 50
 
 
-def read_changed(
-    before: Mapping[str, bytes], after: Mapping[str, bytes], account: Account, contract: Contract
-) -> tuple[Named, Named]:
+def read_changed(before: Mapping[str, bytes], after: Mapping[str, bytes], account: Account) -> tuple[Named, Named]:
     """The files that differ, by name. Damage to their bytes goes into `account`."""
     olds = {name: formats.read(name, data) for name, data in sorted(before.items()) if after.get(name) != data}
     names = [name for name in sorted(after) if after[name] != before.get(name)]
@@ -30,12 +28,15 @@ def read_changed(
         old_read, news[name] = _read_pair(old, old_data, name, after[name], list(olds.values()), account)
         if old_read:
             olds[old_read.name] = old_read
-    return _settled(olds, news, contract, account) if olds else (olds, news)
+    return olds, news
 
 
-def _settled(olds: Named, news: Named, contract: Contract, account: Account) -> tuple[Named, Named]:
-    sides = ambiguity.settle(ambiguity.Sides(list(olds.values()), list(news.values()), []), contract, account)
-    return dict(zip(olds, sides.olds, strict=True)), dict(zip(news, sides.news, strict=True))
+def settled(
+    olds: Named, news: Named, unchanged: Sequence[Document], contract: Contract, account: Account
+) -> tuple[Named, Named, list[Document]]:
+    """The same documents, with each column's dates and numbers read in its own notation."""
+    sides = ambiguity.settle(ambiguity.Sides(list(olds.values()), list(news.values()), unchanged), contract, account)
+    return dict(zip(olds, sides.olds, strict=True)), dict(zip(news, sides.news, strict=True)), list(sides.unchanged)
 
 
 def stem_of(name: str) -> str:
