@@ -104,6 +104,7 @@ class Report:
     findings: tuple[Finding, ...] = ()
     unverified: tuple[Unverified, ...] = ()
     accepted: tuple[Finding, ...] = ()  # findings that a person has let stand; they do not count in the verdict
+    guard: str = "check"  # the command that made it. Only a check has two sides, a tally and a score
 
     @property
     def verdict(self) -> Verdict:
