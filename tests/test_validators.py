@@ -390,3 +390,31 @@ def test_wide_characters_are_no_syntax_error_wherever_they_fall():
     before = "".join(f"let 变量{'名' * index} = '茶';\n" for index in range(60))
     quiet(check("a.js", before, before + "let a = b;\n", **ANYTHING))
     only(check("a.js", before, before + "let a = * b;\n", **ANYTHING), "let a = * b")
+
+
+@pytest.mark.parametrize(
+    "after",
+    [
+        "line;amount\nRent;950\nPower;140\nTotal;1.090\n",
+        "line;amount\nRent;about 800\nPower;140\nTotal;940\n",
+        "line;amount\nTotal;940\nRent;800\nPower;140\n",
+    ],
+)
+def test_a_total_is_not_doubted_for_its_spelling_or_its_place(after):
+    quiet(check("a.csv", "line;amount\nRent;800\nPower;140\nTotal;940\n", after, **ANYTHING))
+
+
+def test_a_whole_section_may_go_with_its_subtotal():
+    quiet(check("a.csv", BUDGET, "line,amount\nPaper,35\nStamps,12\nSubtotal,47\nTotal,47\n", **ANYTHING))
+
+
+def test_totals_in_word_and_chinese():
+    def quotation(cost):
+        document = docx.Document()
+        table = document.add_table(0, 2)
+        for row in (("项目", "金额"), ("设计", cost), ("印刷", "1,200元"), ("合计", "4,200元")):
+            for cell, text in zip(table.add_row().cells, row, strict=True):
+                cell.text = text
+        return saved(document)
+
+    only(check("a.docx", quotation("3,000元"), quotation("3,500元"), **ANYTHING), "add up to 4700")

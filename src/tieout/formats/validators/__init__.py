@@ -20,6 +20,7 @@ class Validator(Generic[Function]):
     formats: str  # their names, with spaces between
     checks: str  # what holds in a file that passes
     files: tuple[str, ...] = ()  # if any, how a file's name must end
+    cues: tuple[str, ...] = ()  # if any, the text must hold one. That spares most checks the import
     fallible: bool = False  # it rejects some valid files, so it is believed only where it passed the original
     by_record: bool = False  # it judges each record alone, so it is spared those that did not change
     reaches_files: bool = False  # a file of any format may be what a reference points at
@@ -28,7 +29,10 @@ class Validator(Generic[Function]):
         return format in self.formats.split()
 
     def suits(self, document: Document) -> bool:
-        return self.is_for(document.format) and (not self.files or document.name.lower().endswith(self.files))
+        if not self.is_for(document.format) or (self.files and not document.name.lower().endswith(self.files)):
+            return False
+        text = document.text.lower() if self.cues else ""
+        return not self.cues or any(cue in text for cue in self.cues)
 
     def load(self) -> Function:
         """Raises ImportError, now or when the function is called, if a library is missing."""
@@ -43,6 +47,12 @@ class Check(NamedTuple):
     optional: bool  # it needs the extra
 
 
+TOTAL_WORDS = ("total", "sum", "合计", "小计", "总计", "总额", "总价", "合計", "小計", "總計", "總額", "總價")
+CLAUSE_WORDS = (
+    *("section", "clause", "article", "paragraph", "schedule", "exhibit", "annex", "appendix"),
+    *("§", "条", "條", "章", "附件", "附录", "附錄"),
+)
+_DEFINING = ("mean", "refers", '")', "”)", "*)", "”）", "」", "指", "称", "稱")
 _CONTRACTS = "markdown text docx"
 _GTFS = (
     "agency.txt stops.txt routes.txt trips.txt stop_times.txt calendar.txt calendar_dates.txt shapes.txt levels.txt "
@@ -71,9 +81,9 @@ WITH_LIBRARY: tuple[Validator[Callable[[Document], Iterable[Problem]]], ...] = (
 
 # What held in the old file and does not in the new.
 PAIRED: tuple[Validator[Callable[[Document, Document], Iterable[Problem]]], ...] = (
-    Validator("totals.stale", "csv tsv psv markdown html docx xlsx pptx", "totals add up"),
+    Validator("totals.stale", "csv tsv psv markdown html docx xlsx pptx", "totals add up", cues=TOTAL_WORDS),
     Validator("lilypond.bars", "lilypond", "bars keep their length"),
-    Validator("clauses.drifted", _CONTRACTS, "clause references follow a renumbering"),
+    Validator("clauses.drifted", _CONTRACTS, "clause references follow a renumbering", cues=CLAUSE_WORDS),
 )
 
 # References, which may lead from one file into another.
@@ -87,8 +97,8 @@ LINKED: tuple[Validator[Callable[[Side], Iterable[Link]]], ...] = (
     Validator("dot.links", "dot", "edges join declared nodes and clusters"),
     Validator("latex.links", "latex bibtex", "labels, citations and inputs resolve"),
     Validator("markdown.links", "markdown", "anchors, links and footnotes resolve", reaches_files=True),
-    Validator("clauses.links", _CONTRACTS, "clause references resolve"),
-    Validator("terms.links", _CONTRACTS, "terms in use stay defined"),
+    Validator("clauses.links", _CONTRACTS, "clause references resolve", cues=CLAUSE_WORDS),
+    Validator("terms.links", _CONTRACTS, "terms in use stay defined", cues=_DEFINING),
     Validator("workbook.links", "xlsx", "formulas point at sheets, names and cells that exist"),
 )
 

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from tieout.document import Document, Problem
+from tieout.formats.validators import CLAUSE_WORDS
 from tieout.formats.validators.links import Link, Side
 from tieout.formats.validators.passages import CONTRACTS, lines
 
@@ -15,7 +16,6 @@ _NUMBER = rf"(?:{_DOTTED}|[IVXL]{{1,7}})(?![\w-]|\.\d)"
 _PARTS = r"(?:\(\w{1,4}\)){0,4}"
 _WORDS = "section|clause|article|paragraph"
 _ANNEXES = "schedule|exhibit|annex|appendix"
-_CUE = re.compile(rf"{_WORDS}|{_ANNEXES}|§|[条條章]|附[件录錄]")
 _MARKUP = r"[\s#>*_|-]*+"
 _HEADING = re.compile(
     rf"""{_MARKUP} (?: (?i:(?P<annex>{_ANNEXES})\s+|(?:{_WORDS})\s+|§\s*)
@@ -38,6 +38,7 @@ _REFERENCE = re.compile(
 # What shows that a clause belongs to some other text: "of the Companies Act", "GDPR Article 28", "《民法典》第十条".
 _FOREIGN_AFTER = re.compile(r"\)?,?\s+(?:of|in|under)\s+(?!th(?:is|ese)\b|the\s+(?:Agreement|Contract|Terms)\b)[A-Zt]")
 _FOREIGN_BEFORE = re.compile(r"(?:[A-Z]{2}|[A-Z]\.[A-Z]\.|\d|Act|Code|Regulation|》|[^办辦]法|条例|條例)[,*]* ?$")
+_LINE_START = re.compile(r"(?m)^.{1,30}")
 _OPENING = 60  # characters by which a clause is known when its number changes
 _CONTEXT = 40  # and those by which a reference is
 
@@ -97,10 +98,9 @@ def _resolved(contract: _Contract, clauses: dict[str, list[_Clause]], is_revised
 
 def drifted(old: Document, new: Document) -> Iterator[Problem]:
     """References that were left as they were, while the clause that they meant took another number."""
-    after = _read(new)
-    if not after.references:
+    if _LINE_START.findall(old.text) == _LINE_START.findall(new.text):
         return
-    before = _read(old)
+    before, after = _read(old), _read(new)
     stood = {(each.context, each.number) for each in before.references}
     counts = Counter(clause.opening for same in after.clauses.values() for clause in same)
     numbers = {clause.opening: number for number, same in after.clauses.items() for clause in same}
@@ -123,8 +123,6 @@ def _letters(text: str) -> str:
 
 def _read(document: Document) -> _Contract:
     contract = _Contract(document, {}, [])
-    if not _CUE.search(document.text.lower()):
-        return contract
     clause = _Clause("", set())
     outline = _Outline()
     for offset, line, address, opens in lines(document):
@@ -141,7 +139,8 @@ def _read(document: Document) -> _Contract:
         clause.parts.update(re.findall(r"\(\w{1,4}\)", f"{address} {line}"))
         if item := re.match(rf"{_MARKUP}([a-z]{{1,4}})[.)]", line):
             clause.parts.add(f"({item[1]})")
-        contract.references.extend(_references(line, start, offset))
+        if any(map(line.lower().__contains__, CLAUSE_WORDS)):
+            contract.references.extend(_references(line, start, offset))
     for number in list(contract.clauses):
         while "." in number:
             number = number.rpartition(".")[0]

@@ -1,27 +1,38 @@
 """Totals in a table that added up before an edit: subtotals and totals down a column, and totals across a row."""
 
 import re
-from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import combinations
-from math import isclose, log10, prod
+from math import isclose, isnan, log10, nan, prod
 from typing import NamedTuple
 
 from tieout.document import Document, Node, Problem, Role
+from tieout.formats.validators import TOTAL_WORDS
 
-_WORDS = ("total", "sum", "合计", "小计", "总计", "总额", "总价", "合計", "小計", "總計", "總額", "總價")
-_TOTAL = re.compile(rf"(?i)\b(?:sub-?)?totals?\b|^\W*sum\W*$|{'|'.join(_WORDS[2:])}")
+_TOTAL = re.compile(
+    rf"(?i)\b(?:sub-?)?totals?\b|^\W*sum\W*$|{'|'.join(word for word in TOTAL_WORDS if not word.isascii())}"
+)
 _FIGURE = re.compile(
     r"(?P<lead>[-−(]?)(?:[$€£¥￥₹]|[A-Z]{3} )? ?(?P<sign>-?)(?P<digits>\d[\d.,]{0,20}) ?(?:[%€元]|[A-Z]{3})?\)?"
 )
 _SAMPLE = 20  # rows from which the rule of a column of totals is learnt
 _MOST_COLUMNS = 40
+_FOOT = 3  # the last rows of a table, where a grand total may stand
+_LONGEST_LABEL = 60
+_UNIT_POWERS = (-6, -3, -2, 2, 3, 6)  # a column that went into cents or thousands still adds up
 
 
 class _Figure(NamedTuple):
     value: float
     places: int
     cell: Node
+
+
+class _Place(NamedTuple):
+    label: str
+    ordinal: int  # among the rows with that label
+    column: str
 
 
 class _Total(NamedTuple):
@@ -31,14 +42,11 @@ class _Total(NamedTuple):
 
 
 def stale(old: Document, new: Document) -> Iterator[Problem]:
-    lowered = new.text.lower()
-    if not any(word in lowered for word in _WORDS):
-        return
     before = dict(_tables(old))
     for key, rows in _tables(new):
         if was := before.get(key):
-            yield from _down(_totals(old, was), _totals(new, rows))
-            yield from _across(was, rows, {old.text[row.start : row.end] for row in was}, new)
+            yield from _down(was, rows)
+            yield from _across(was, rows)
 
 
 def _tables(document: Document) -> Iterator[tuple[tuple[object, int], list[Node]]]:
@@ -56,140 +64,170 @@ def _tables(document: Document) -> Iterator[tuple[tuple[object, int], list[Node]
 
 
 def _figures(row: Node) -> dict[str, _Figure]:
-    return {cell.name: figure for cell in row.children if cell.role is Role.DATA and (figure := _figure(cell))}
+    cells = (cell for cell in row.children if cell.role in (Role.DATA, Role.FORMULA))
+    return {cell.name: _figure(cell) for cell in cells if cell.children or re.search(r"[\d=]", cell.text)}
 
 
-def _figure(cell: Node) -> _Figure | None:
+def _figure(cell: Node) -> _Figure:
+    """One that cannot be read for sure is not a number, and neither is any sum that it is part of."""
     found = _FIGURE.fullmatch(cell.text.strip("*_ "))
-    if not found:
-        return None
-    digits = found["digits"]
+    digits = found["digits"] if found else ""
     if re.fullmatch(r"[\d.]+,\d\d?", digits):
         digits = digits.replace(".", "").replace(",", ".")
     whole, _, fraction = digits.replace(",", "").partition(".")
-    if "." in fraction:
-        return None
+    if not found or "." in fraction:
+        return _Figure(nan, 0, cell)
     return _Figure(float(f"{whole}.{fraction}") * (-1 if found["lead"] or found["sign"] else 1), len(fraction), cell)
 
 
-def _agrees(total: _Figure, worked: float, roundings: int = 1) -> bool:
+def _is_wrong(total: _Figure, parts: Sequence[_Figure], roundings: float, multiplies: bool = False) -> bool:
+    """Whether it is wrong however 1.234 is read: with a decimal point, or with a mark of thousands."""
+    readings = [total, *parts], [_in_thousands(figure) for figure in (total, *parts)]
+    for stated, *others in readings:
+        worked = _worked(others, multiplies)
+        if isnan(stated.value + worked) or _agrees(stated, worked, roundings):
+            return False
+    return bool(parts)
+
+
+def _in_thousands(figure: _Figure) -> _Figure:
+    return _Figure(figure.value * 1000, 0, figure.cell) if figure.places == 3 else figure
+
+
+def _worked(parts: Iterable[_Figure], multiplies: bool = False) -> float:
+    values = [part.value for part in parts]
+    return prod(values) if multiplies else sum(values)
+
+
+def _agrees(total: _Figure, worked: float, roundings: float = 1) -> bool:
     return isclose(total.value, worked, rel_tol=1e-12, abs_tol=0.501 * roundings * 10.0**-total.places)
 
 
-def _totals(document: Document, rows: Sequence[Node]) -> dict[tuple[str, int, str, str], _Total]:
-    """Each way in which each total may be made up, by its label, the count of that label, its column and the way."""
-    labels = {at: label for at, row in enumerate(rows) if (label := _label(document, row))}
+def _totals(rows: Sequence[Node]) -> dict[_Place, dict[str, _Total]]:
+    """Each way in which each total may be made up."""
+    labels = {at: label for at, row in enumerate(rows) if (label := _label(row))}
     if not labels or 2 * len(labels) > len(rows):
         return {}
     found = {}
     seen: Counter[str] = Counter()
-    section: dict[str, list[_Figure]] = {}
-    above: dict[str, list[_Figure]] = {}
+    section: dict[str, list[_Figure]] = defaultdict(list)
+    above: dict[str, list[_Figure]] = defaultdict(list)
     previous: dict[str, _Figure] = {}
     for at, row in enumerate(rows):
-        figures = _figures(row)
-        for column, figure in figures.items():
+        for column, figure in _figures(row).items():
             if at not in labels:
-                section.setdefault(column, []).append(figure)
-                above.setdefault(column, []).append(figure)
+                section[column].append(figure)
+                above[column].append(figure)
                 continue
-            ways = {"section": section.get(column, [])}
-            if at >= len(rows) - 3:
-                ways["all"] = above.get(column, [])[:]
+            ways = {"section": section.pop(column, [])}
+            if at >= len(rows) - _FOOT:
+                ways["all"] = above[column][:]
             if column in previous:
                 ways["carried"] = [previous[column], *ways["section"]]  # a subtotal, then tax and shipping
-            for way, parts in ways.items():
-                is_plain = "all" in ways and column not in previous and len(parts) > 2 and abs(figure.value) >= 20
-                found[labels[at], seen[labels[at]], column, way] = _Total(figure, parts, is_plain)
+            is_plain = "all" in ways and column not in previous
+            place = _Place(labels[at], seen[labels[at]], column)
+            found[place] = {way: _Total(figure, parts, is_plain) for way, parts in ways.items()}
             previous[column] = figure
-        if at in labels:
-            seen[labels[at]] += 1
-            section = {}
+        seen[labels.get(at, "")] += 1
     return found
 
 
-def _label(document: Document, row: Node) -> str:
-    for cell in row.children[:3]:
-        if len(cell.text) < 60 and _TOTAL.search(cell.text.strip("*_ ")):
-            return cell.text.strip("*_ ")
-    return ""
+def _label(row: Node) -> str:
+    texts = (cell.text.strip("*_ ") for cell in row.children[:3] if len(cell.text) < _LONGEST_LABEL)
+    return next(filter(_TOTAL.search, texts), "")
 
 
-def _down(
-    before: dict[tuple[str, int, str, str], _Total], after: dict[tuple[str, int, str, str], _Total]
-) -> Iterator[Problem]:
-    faults: dict[tuple[str, int, str], Problem | None] = {}
-    for key, new in after.items():
-        old = before.get(key)
-        if not old or len(old.parts) < 2 or not _agrees(old.figure, sum(part.value for part in old.parts)):
+def _down(olds: Sequence[Node], news: Sequence[Node]) -> Iterator[Problem]:
+    after = _totals(news)
+    before = _totals(olds) if after else {}
+    # Totals that share a label are told apart by their order, which says nothing once one has come or gone.
+    counts = [Counter((place.label, place.column) for place in side) for side in (before, after)]
+    for place, ways in after.items():
+        if counts[0][place.label, place.column] != counts[1][place.label, place.column]:
             continue
-        worked = sum(part.value for part in new.parts)
-        # Where most figures were converted, each was rounded on its own.
-        changed = len({part.value for part in new.parts} - {part.value for part in old.parts})
-        holds = _agrees(new.figure, worked, len(new.parts) + 1 if changed > 1 else 1)
-        # The checker itself says so when a plain total stays as it was above rows that changed or went.
-        told = old.is_plain and old.figure.cell.text == new.figure.cell.text
-        told = told and (len(new.parts) <= len(old.parts))
-        message = (
-            f"{key[0]} of {key[2]} is {new.figure.cell.text}, but its rows add up to {worked:.{new.figure.places}f}"
-        )
-        fault = None if holds or told else Problem(message, new.figure.cell.start)
-        faults[key[:3]] = faults.get(key[:3], fault) and fault
-    yield from filter(None, faults.values())
+        held = [(old, ways[way]) for way, old in before.get(place, {}).items() if way in ways and _adds_up(old)]
+        if held and all(_went_stale(old, new) for old, new in held):
+            total, parts, _ = held[0][1]
+            message = f"{place.label} of {place.column} is {total.cell.text}"
+            yield Problem(f"{message}, but its rows add up to {_worked(parts):.{total.places}f}", total.cell.start)
 
 
-def _rule(rows: Sequence[Node], column: str) -> tuple[Sequence[str], bool] | None:
-    """The columns that a column of totals is made from, and whether by multiplying."""
-    sample = [figures for row in rows[:_SAMPLE] if len(figures := _figures(row)) > 2 and column in figures]
+def _adds_up(total: _Total) -> bool:
+    return len(total.parts) > 1 and _agrees(total.figure, _worked(total.parts))
+
+
+def _went_stale(old: _Total, new: _Total) -> bool:
+    # The checker's own rule for totals tells of a plain one that stayed as it was above rows that changed or went.
+    is_told = old.is_plain and len(old.parts) >= max(3, len(new.parts)) and abs(old.figure.value) >= 20
+    if is_told and old.figure.cell.text == new.figure.cell.text:
+        return False
+    # Where several figures were converted, each was rounded on its own.
+    changed = len({part.value for part in new.parts} - {part.value for part in old.parts})
+    return _is_wrong(new.figure, new.parts, len(new.parts) + 1 if changed > 1 else 1)
+
+
+class _Rule(NamedTuple):
+    """How a column of totals is made from others."""
+
+    columns: Sequence[str]
+    multiplies: bool
+
+    def parts(self, figures: dict[str, _Figure]) -> list[_Figure]:
+        found = [figures[name] for name in self.columns if name in figures]
+        return [] if self.multiplies and len(found) < len(self.columns) else found
+
+    def __str__(self) -> str:
+        shown = self.columns if len(self.columns) < 4 else (self.columns[0], "…", self.columns[-1])
+        return (" × " if self.multiplies else " + ").join(shown)
+
+
+def _rule(rows: Sequence[Node], column: str) -> _Rule | None:
+    sample = [figures for row in rows[:_SAMPLE] if not _label(row) and column in (figures := _figures(row))]
     if len({figures[column].value for figures in sample}) < 2:
         return None
     others = [name for name in max(sample, key=len) if name != column][:_MOST_COLUMNS]
-    rules: list[tuple[Sequence[str], bool]] = [(pair, True) for pair in combinations(others, 2)]
-    rules += [(others[start:end], False) for start, end in combinations(range(len(others) + 1), 2) if end > start + 1]
-    fits = (rule for rule in reversed(rules) if all(_agrees(each[column], _worked(each, *rule)) for each in sample))
-    return max(fits, key=lambda rule: len(rule[0]), default=None)
+    rules = [_Rule(pair, True) for pair in combinations(others, 2)]
+    rules += [_Rule(others[start:end], False) for start, end in combinations(range(len(others) + 1), 2)]
+    fitting = (
+        rule
+        for rule in rules
+        if len(rule.columns) > 1
+        and all(_agrees(each[column], _worked(rule.parts(each), rule.multiplies)) for each in sample)
+    )
+    return max(fitting, key=lambda rule: len(rule.columns), default=None)
 
 
-def _worked(figures: dict[str, _Figure], columns: Sequence[str], multiplies: bool) -> float:
-    values = [figures[name].value if name in figures else 0 for name in columns]
-    return prod(values) if multiplies else sum(values)
+def _across(olds: Sequence[Node], news: Sequence[Node]) -> Iterator[Problem]:
+    columns = dict.fromkeys(cell.name for cell in news[0].children[:_MOST_COLUMNS])
+    for column in (name for name in columns if _TOTAL.search(name.replace("_", " "))):
+        if rule := _rule(olds, column):
+            stood = {_texts(row) for row in olds}
+            faults = list(_faults([row for row in news if _texts(row) not in stood], column, rule))
+            stands = {_texts(row) for row in news} if faults else stood
+            if len(faults) > len(list(_faults([row for row in olds if _texts(row) not in stands], column, rule))):
+                yield from faults
 
 
-def _across(olds: Sequence[Node], news: Sequence[Node], stood: set[str], document: Document) -> Iterator[Problem]:
-    for column in [
-        cell.name for cell in news[0].children[:_MOST_COLUMNS] if _TOTAL.search(cell.name.replace("_", " "))
-    ]:
-        if not (rule := _rule(olds, column)):
-            continue
-        edited = [row for row in news if document.text[row.start : row.end] not in stood]
-        faults = list(_faults(edited, column, *rule))
-        if faults and len(faults) > len(list(_faults(olds, column, *rule))):
-            for row, total, worked in faults:
-                how = (" × " if rule[1] else " + ").join(
-                    rule[0] if len(rule[0]) < 4 else (rule[0][0], "…", rule[0][-1])
-                )
-                label = f"{column} of {row.children[0].text[:40]}"
-                yield Problem(f"{label} is {total.cell.text}, but {how} is {worked:.{total.places}f}", total.cell.start)
+def _texts(row: Node) -> int:
+    return hash(tuple(cell.text for cell in row.children))
 
 
-def _faults(
-    rows: Sequence[Node], column: str, columns: Sequence[str], multiplies: bool
-) -> Iterator[tuple[Node, _Figure, float]]:
+def _faults(rows: Sequence[Node], column: str, rule: _Rule) -> Iterator[Problem]:
     for row in rows:
         figures = _figures(row)
-        if column not in figures or (multiplies and not figures.keys() >= set(columns)):
+        if column not in figures or _label(row):
             continue
-        total, worked = figures[column], _worked(figures, columns, multiplies)
-        parts = [figures[name] for name in columns if name in figures]
+        total, parts = figures[column], rule.parts(figures)
+        worked = _worked(parts, rule.multiplies)
         # A price that was rounded is out by a little for each item.
-        slack = (
-            sum(abs(worked / part.value) for part in parts if part.places and part.value) if multiplies else len(parts)
-        )
-        in_other_units = worked * total.value > 0 and round(log10(worked / total.value), 6) in (-6, -3, -2, 2, 3, 6)
-        if parts and not in_other_units and not _agrees(total, worked, int(slack) + 1):
-            yield row, total, worked
+        items = sum(abs(worked / part.value) for part in parts if part.places and part.value)
+        roundings = 1 + (items if rule.multiplies else len(parts))
+        in_other_units = worked * total.value > 0 and round(log10(worked / total.value), 6) in _UNIT_POWERS
+        if not in_other_units and _is_wrong(total, parts, roundings, rule.multiplies):
+            message = f"{column} of {row.children[0].text[:40]} is {total.cell.text}"
+            yield Problem(f"{message}, but {rule} is {worked:.{total.places}f}", total.cell.start)
 
 
 def speaks_of_total(text: str) -> bool:
     """Whether a cell could be the label of a total, or the heading of a column of them."""
-    return len(text) < 60 and bool(_TOTAL.search(text.replace("_", " ")))
+    return len(text) < _LONGEST_LABEL and bool(_TOTAL.search(text.replace("_", " ")))
