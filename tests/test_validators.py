@@ -185,7 +185,7 @@ def test_a_removal_that_was_asked_for_still_may_not_strand_a_reference():
 
 def test_a_reference_from_an_unchanged_file_is_told_with_the_loss_that_broke_it():
     after = FEED | {"stops.txt": without(FEED["stops.txt"], "Market")}
-    assert "stop_times.txt:3 refers to stop_id S2" in only(check_files(FEED, after), "Market", "lost").message
+    assert "stop_times.txt refers to stop_id S2" in only(check_files(FEED, after), "Market", "lost").message
     quiet(check_files(FEED, FEED | {"stops.txt": without(FEED["stops.txt"], "Depot")}, "Remove the Depot stop"))
 
 
@@ -202,7 +202,7 @@ def test_latex_references_cross_files():
     def changed(name, old, new):
         return check_files(files, files | {name: edit(files[name], old, new)}, **ANYTHING)
 
-    only(changed("coast.bib", "brandt2002", "brandt02"), "main.tex:4 refers to citation brandt2002")
+    only(changed("coast.bib", "brandt2002", "brandt02"), "main.tex refers to citation brandt2002")
     only(changed("results.tex", "{sec:results}", "{sec:findings}"), "label sec:results")
     only(changed("main.tex", "achebe1998", "achebe1999"), "citation achebe1999, which does not exist")
     quiet(changed("main.tex", "achebe1998", "chandran2006"))

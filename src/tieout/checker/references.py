@@ -122,10 +122,10 @@ class _Change:
         for name, links in grouped(self.faults, lambda link: link.source.name).items():
             first, earlier = links[0], self._earlier(links[0])
             place = locate(first.source, first.offset)
-            message = f"refers to {_label(first)}, which {'is no longer there' if earlier else 'does not exist'}"
+            # No line number, since a finding's id must outlast changes elsewhere in the file.
+            state = "is no longer there" if earlier else "does not exist"
+            message = f"{place.address or name} refers to {_label(first)}, which {state}"
             home = self._after.get(earlier.home) if earlier and earlier.home != name else None
             if home and [*map(_label, was.get(name, ()))] == [*map(_label, now[name])]:
-                message, place = f"{name}:{place.line} {message}", Location(home.name)
-            else:
-                message = f"{place.address or f'line {place.line}'} {message}"
+                place = Location(home.name)
             yield from [Breakage(message, place)] * len(links)
