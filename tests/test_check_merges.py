@@ -66,7 +66,7 @@ def test_a_record_just_over_the_edge_of_its_month_is_misfiled():
 
     def split(first, second):
         pieces = {"2025-04": entries[:first], "2025-05": entries[first:second], "2025-06": entries[second:]}
-        after = {f"{name}.ledger": "\n".join(piece) for name, piece in pieces.items()}
+        after = {f"books 4 {name}.ledger": "\n".join(piece) for name, piece in pieces.items()}
         return check_files({"books.ledger": "\n".join(entries)}, after, "One file per month")
 
     quiet(split(4, 8), "split")

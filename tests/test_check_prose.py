@@ -232,3 +232,9 @@ def test_a_rewrite_in_chinese(before: str, wording: dict[str, str], asked: str) 
     only(check("a.md", before, edit(after, "不承", "承"), asked), "承")
     only(check("a.md", before, edit(after, "至少", "至多"), asked), "至多")
     only(check("a.md", before, edit(after, "14天", "十天"), asked), "14")
+
+
+def test_a_lone_sentence_can_be_translated():
+    before, asked = "The tenant pays 900 euros each month.\n", "Translate it into French"
+    quiet(check("rent.md", before, "Le locataire paie 900 euros chaque mois.\n", asked), "translated")
+    only(check("rent.md", before, "Le locataire paie 990 euros chaque mois.\n", asked), "990", "changed")

@@ -155,6 +155,9 @@ def _around(run: list[Item]) -> list[Item]:
 def chat(diff: Diff, account: Account) -> None:
     for part, items in grouped(diff.added, lambda item: item.part).items():
         edges = [item for item in items if item.first < 3 or item.first + item.size > len(part.leaves) - 3]
+        if len(diff.news) > 1:  # what framed the original frames each of its pieces
+            frames = {leaf.text for old in diff.olds for leaf in (*old.leaves[:3], *old.leaves[-3:])}
+            edges = [item for item in edges if not frames.issuperset(leaf.text for leaf in item.leaves)]
         fences = [item for item in edges if item.words().startswith("```") or item.text.startswith("```")]
         talk = [item for item in edges if item.size <= 2 and lexicon.phrases("leaks", "chat").find(item.words()[:60])]
         found = [*talk, *(fences if talk or part.document.format != "markdown" else ())]

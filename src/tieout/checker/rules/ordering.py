@@ -53,6 +53,10 @@ class _Sorting(NamedTuple):
 
 def find(diff: Diff, account: Account) -> None:
     arrivals = _moved_between(diff, account)
+    # A record in the wrong file has no place in that file's order.
+    arrivals |= {
+        new for claim in account.claims for flag in claim.flags if flag.kind == "misfiled" for new in flag.news
+    }
     shuffled: dict[tuple[str, str], list[list[Item]]] = {}
     for holder in (item for part in diff.news for item in part.root.differing() if item.children):
         if holder.mate and holder.mate.digest == holder.digest:

@@ -52,7 +52,8 @@ def find(diff: Diff, account: Account) -> None:
             or (leaf.field in fields and _wordy(edited[leaf]) and _may_be_text(leaf, edited[leaf], request))
         ]
     elif request.permits("translate"):
-        texts = [leaf for leaf in edited if _wordy(edited[leaf]) and _may_be_text(leaf, edited[leaf], request)]
+        worded = (leaf for leaf in edited if _wordy(edited[leaf]))
+        texts = [leaf for leaf in worded if is_text(leaf) or _may_be_text(leaf, edited[leaf], request)]
     loose = [[item for item in side if _is_passage(item)] for side in (diff.lost, diff.added)]
     if not texts and not (loose[0] and loose[1]):
         return

@@ -140,6 +140,8 @@ def sorter(records: Sequence[Item], homes: Sequence[str], request: Request) -> S
             spelled = value is not None and bool(
                 named.intersection(terms(f"{value} {_month(value)}")).intersection(terms(home))
             )
+            # The word that tells one name from the rest may be in all of them too, as the 1 in "Q1 2024-01".
+            spelled = spelled or (len(value or "") > 3 and [p for p in places if str(value) in p] == [home])
             spelled = spelled and len(terms(value or "")) <= len(terms(home)) + 1
             bits += 0.3 * (1 + (name == "file name")) if spelled else math.log2(len(places)) + 0.5
             spelled_out += spelled
