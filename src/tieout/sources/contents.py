@@ -8,7 +8,7 @@ from tieout import limits
 from tieout.limits import Unread
 
 CHUNK_BYTES = limits.MB
-# Until this much is held, files that need only a hash are held too, so that a repair can put them back.
+# Until this much is held, unchanged and binary files are held too, since new content may come from them.
 SPARE_BYTES = 512 * limits.MB
 
 
