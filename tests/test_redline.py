@@ -130,6 +130,13 @@ def test_a_field_is_tracked_whole():
     assert changes(lawful(before, after)) == [("del", "REF a4.2"), ("ins", "REF b4.3")]
 
 
+def test_a_word_is_tracked_in_a_text_box():
+    box = f"<v:textbox><w:txbxContent><w:p>{run_xml('Pay 30 now')}</w:p></w:txbxContent></v:textbox>"
+    shape = f'<w:pict xmlns:v="urn:schemas-microsoft-com:vml"><v:shape>{box}</v:shape></w:pict>'
+    before = document_of(f"<w:p><w:r>{shape}</w:r></w:p>")
+    assert changes(lawful(before, replaced(before, "Pay 30", "Pay 60"))) == [("del", "30"), ("ins", "60")]
+
+
 def test_what_only_the_original_has_comes_with_its_picture_link_footnote_and_header():
     result = lawful(BEFORE, document_of(f"<w:p>{run_xml('Nothing is agreed.')}</w:p>"))
     assert png_bytes() in parts(result).values()

@@ -10,7 +10,7 @@ from tieout.report import Finding, Location, Pattern, Report, Score, Tally
 
 # Where such a finding has a place in AFTER, that may be only the neighbour of what is gone.
 LOSSES = frozenset({"lost", "stripped", "truncated"})
-# No place in the original says what a file that no longer parses, or no longer adds up, should be.
+# Repair has mends for a few slips of syntax, but none for a failed validation, and the kind does not tell which.
 _BEYOND_REPAIR = frozenset({"broken"})
 
 # For each kind of finding: a title that needs no manual, and what it means.

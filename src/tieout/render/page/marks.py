@@ -19,7 +19,7 @@ from tieout.report import Finding
 Slot = tuple[int, int, bool]
 Gap = Literal["above", "below"]
 
-_NEIGHBOURHOOD = 400  # how far the checker looks for the neighbour of something lost
+_NEIGHBOURHOODS = (5, 400)  # where the neighbour of something lost mostly is, and how far the checker looks for it
 _LEAST_LIKENESS = 50  # of 100. Between texts less alike, a word-by-word comparison marks only noise
 _NOTE_OPENING = 24  # characters of a note by which to know it in a message, which clips it
 _SETTING = re.compile(r" in “[^“”]*”$")  # the sentence around the words at issue
@@ -89,9 +89,12 @@ def _gap(finding: Finding, old: Excerpt, new: Excerpt, before: Files) -> Gap | N
     """Whether the edited side shows only a neighbour of what was lost: it is more like an entry beside the loss."""
     if finding.kind not in LOSSES or not finding.before or " → " in finding.message:
         return None
-    above, below = before.neighbours(finding.before, _NEIGHBOURHOOD)
     text = new.focus[0].text
-    own, *others = (_best(text, texts) for texts in ([entry.text for entry in old.focus], above, below))
+    own = _best(text, [entry.text for entry in old.focus])
+    for reach in _NEIGHBOURHOODS:
+        others = [_best(text, texts) for texts in before.neighbours(finding.before, reach)]
+        if max(others) >= max(own, _LEAST_LIKENESS):
+            break
     if own > max(others) and own >= _LEAST_LIKENESS and len(new.focus) >= len(old.focus) // 2:
         return None
     return "below" if others[0] >= others[1] else "above"

@@ -28,13 +28,3 @@ for (const box of document.querySelectorAll(".scroll")) {
   const cell = box.querySelector("mark:not(.other)")?.closest("td");
   if (cell) box.scrollLeft = cell.getBoundingClientRect().right - box.getBoundingClientRect().right;
 }
-
-// Paper cannot be unfolded.
-let unfolded = [];
-addEventListener("beforeprint", () => {
-  unfolded = [...document.querySelectorAll("details:not([open])")];
-  for (const details of unfolded) details.open = true;
-});
-addEventListener("afterprint", () => {
-  for (const details of unfolded) details.open = false;
-});
