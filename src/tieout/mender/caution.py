@@ -1,7 +1,8 @@
 """Damage that may well be what the user wanted, and so waits for a person's say."""
 
-from tieout.checker.account import Claim
+from tieout.checker.account import Claim, Flag
 from tieout.checker.terms import terms
+from tieout.checker.tokens import quantity
 from tieout.mender.draft import Draft, Fault
 
 _LOSSES = ("lost", "stripped")
@@ -9,6 +10,7 @@ _FEW_RECORDS = 2  # a model drops this many by accident, however short the list
 _FEW_SHARE = 0.05
 _STRONG = 10  # instances of a pattern for each exception, to trust it where nothing confirms it
 
+_SHAKY = "the rule that it breaks was inferred, and may itself be wrong; pick it to mend it"
 _MAYBE_MEANT = "with no request to go by, this may be what was wanted; give --asked, or pick it"
 
 
@@ -31,6 +33,9 @@ class _Judge:
 
     def doubt(self, fault: Fault) -> str:
         is_loss = fault.finding.kind in _LOSSES
+        for flag in fault.flags:
+            if (claim := self._claims.get(flag)) and _is_shaky(flag, claim):
+                return _SHAKY
         if self._is_stated:
             if is_loss and self._request and not self._is_answered and self._is_named(fault):
                 return "the request speaks of it, and nothing else in the edit answers the request; pick it to mend it"
@@ -45,6 +50,17 @@ class _Judge:
     def _is_named(self, fault: Fault) -> bool:
         lost = " ".join(flag.was or " ".join(f"{old.name} {old.words()}" for old in flag.olds) for flag in fault.flags)
         return not self._request.permits("reorder") and not self._request.terms.isdisjoint(terms(lost))
+
+
+def _is_shaky(flag: Flag, claim: Claim) -> bool:
+    """Whether a slightly wrong rule would explain the flag as well as a fault does."""
+    if flag.kind == "misfiled":
+        # Passages have no fields, so they are filed by their wording, and several strays show a poor rule.
+        return not flag.olds[0].children and sum(other.kind == "misfiled" for other in claim.flags) > 1
+    now, expected = quantity(flag.now), quantity(flag.expected or "")
+    if claim.kind != "added" or not now or not expected or not expected.places:
+        return False
+    return round(abs(now.value - expected.value) * 10.0**expected.places) == 1
 
 
 def _is_strong(claim: Claim) -> bool:

@@ -7,6 +7,7 @@ from collections.abc import Hashable, Sequence
 from functools import cached_property
 from typing import NamedTuple, TypeVar
 
+from tieout.checker.account import Flag
 from tieout.checker.diff import edits_between
 from tieout.checker.items import FRAMING, Item
 from tieout.checker.sequence import commonest, few, grouped
@@ -89,6 +90,19 @@ class Habits:
     def _one_offs(self) -> set[Item]:
         claims = (claim for claim in self.draft.account.claims if claim.kind in _ONE_OFF)
         return {leaf for claim in claims for old, _ in claim.instances if old for leaf in old.leaves}
+
+    @cached_property
+    def inventions(self) -> list[Flag]:
+        return [flag for flag in self.draft.flags if flag.kind == "invented" and flag.news and not flag.olds][:_SAMPLE]
+
+    @cached_property
+    def _translated(self) -> set[Hashable]:
+        claims = (claim for claim in self.draft.account.claims if claim.kind == "translated")
+        return {class_of(leaf) for claim in claims for old, _ in claim.instances if old for leaf in old.leaves}
+
+    def is_translated(self, old: Item) -> bool:
+        """Whether the edit translated its like."""
+        return class_of(old) in self._translated
 
     def _regular(self, old: Item) -> list[Pair]:
         """Its like, without those that changed for a reason of their own."""

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
-from typing import NamedTuple
+from typing import NamedTuple, TypeGuard
 
 from tieout.checker.items import Item
 from tieout.checker.sequence import commonest
@@ -85,6 +85,9 @@ def inserted(block: Block, slot: Slot, first: Item, last: Item) -> Iterator[Cut]
     lead = gap_between(before, first) if before else None
     trail = gap_between(last, after) if after else None
     options: list[tuple[Item | None, str | None]] = []
+    if lead and first.name and first.name in lead:
+        # The field's name is written before its span, and must come with it.
+        options.append((above, lead))
     if above and above.mate is before and below and below.mate is not after:
         options.append((above, lead))
     if below and below.mate is after and above and above.mate is not before:
@@ -93,8 +96,13 @@ def inserted(block: Block, slot: Slot, first: Item, last: Item) -> Iterator[Cut]
     options += [(item, usual_gap(item)) for item in kin]
     options += [(above, lead), (below, trail), (above, trail), (below, lead)]
     options += [(item, gap) for item in slot if item for gap in _likely_gaps(item)]
-    cuts = (_beside(item, item is above, gap, block) for item, gap in options if item and gap is not None)
+    cuts = (_beside(item, item is above, gap, block) for item, gap in options if item and _may_part(gap, first))
     yield from dict.fromkeys(cuts)
+
+
+def _may_part(gap: str | None, first: Item) -> TypeGuard[str]:
+    """Whether a gap holds only separators, and not some other field's name."""
+    return gap is not None and (not any(map(str.isalpha, gap)) or not first.name or first.name in gap)
 
 
 def _likely_gaps(item: Item) -> Iterator[str]:

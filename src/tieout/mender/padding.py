@@ -26,7 +26,9 @@ def padded(text: str, cut: Cut) -> Cut:
         spaces = " " * (len(lead[1]) - growth)
         return cut._replace(start=cut.start - len(lead[0]), text=spaces + lead[2] + cut.text)
     following = end + len(trail[2])
-    if tail[trail.end() :] and len(trail[2]) > max(0, growth) and _is_start(following, lines):
+    next_word = tail[trail.end() :].partition(" ")[0]
+    is_padded = bool(next_word) and len(trail[2]) > max(0, growth)
+    if is_padded and (_is_start(following, lines) or _is_edge(following + len(next_word), lines)):
         spaces = " " * (len(trail[2]) - growth)
         return cut._replace(end=cut.end + trail.end(), text=cut.text + trail[1] + spaces)
     return cut
@@ -42,7 +44,7 @@ def _is_edge(column: int, lines: list[str]) -> bool:
     """Whether padded words of several lengths end there."""
     words = [word for word in _words_at(column - 1, lines) if len(word[1]) > 1]
     flush = [word for word in words if word.end() == column]
-    return _are_most(flush, words) and len({word.end(1) for word in flush}) > 1
+    return _are_most(flush, words) and len({len(word[1]) for word in flush}) > 1
 
 
 def _is_start(column: int, lines: list[str]) -> bool:

@@ -30,7 +30,9 @@ def mended(flag: Flag, *, is_translated: bool) -> Iterator[Patch]:
     if flag.was and flag.now and "…" not in flag.was + flag.now:
         yield from _replaced(flag, flag.was, flag.now)
     elif turned := re.match(r"“([^“”…]+)” became “([^“”…]+)”", flag.message):
-        yield from _replaced(flag, turned[1], turned[2])
+        # A phrase of another length has another grammar, and would not fit the new sentence.
+        if abs(len(tokens(turned[1])) - len(tokens(turned[2]))) <= 1:
+            yield from _replaced(flag, turned[1], turned[2])
     elif exchanged := re.match(r"(.+?) and (.+?) changed places", flag.message):
         yield from _exchanged(flag, new, exchanged[1], exchanged[2])
     elif flag.kind == "invented" and flag.message.startswith("sentence"):
@@ -122,7 +124,8 @@ def _is_the_fault(edit: Edit, flag: Flag) -> bool:
     named = set(tokens(flag.message.partition(" in “")[0]))
     gone, came = ([token for token in side if is_word(token)] for side in (edit.gone, edit.came))
     if flag.kind == "meaning":
-        return max(len(gone), len(came)) <= _SMALL and is_charged(edit.was, edit.now)
+        is_plain = len(gone) + len(came) == len(edit.gone) + len(edit.came)
+        return is_plain and max(len(gone), len(came)) <= _SMALL and is_charged(edit.was, edit.now)
     if flag.kind == "changed":
         return not gone and not came
     fault, other = (came, gone) if flag.kind == "invented" else (gone, came)

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from tieout.checker.account import Flag, listing
 from tieout.checker.items import Item
-from tieout.mender import office, passages, records, skips, storage, swaps, syntax, values
+from tieout.mender import frames, losses, office, passages, records, skips, storage, swaps, syntax, values
 from tieout.mender.analogy import Analogy, is_recast
 from tieout.mender.draft import Draft, Fault
 from tieout.mender.habits import Habits
@@ -27,7 +27,8 @@ class Proposer:
         file = fault.finding.after.file if fault.finding.after else ""
         if file in self._draft.unreadable and fault.finding.kind == "broken":
             yield from syntax.parsing(file, self._draft)
-        if fault.finding.kind == "swapped":
+        is_swap = fault.finding.kind == "swapped"
+        if is_swap and swaps.is_crossed(fault):
             yield from swaps.the_other_values(fault)
         whole = records.as_it_was(fault, self._habits)
         try:
@@ -36,6 +37,8 @@ class Proposer:
             if not whole:
                 raise
         yield from whole
+        if is_swap and all(self._claims.get(flag) == "converted" for flag in fault.flags):
+            yield from swaps.the_other_values(fault)
 
     def _for_flag(self, flag: Flag) -> Iterator[Patch]:
         if flag.olds and flag.news:
@@ -46,12 +49,13 @@ class Proposer:
             yield from self._for_addition(flag)
         elif flag.kind == "bytes":
             yield from storage.restored(flag, self._draft)
+        elif flag.kind == "lost" and flag.before and flag.after:
+            yield from frames.put_back(flag.before, flag.after.file, self._draft)
         else:
             raise Cannot("there is no mend for this kind of finding")
 
     def _for_loss(self, flag: Flag) -> Iterator[Patch]:
-        if self._claims.get(flag) == "translated":
-            raise Cannot("it would have to be translated")
+        losses.refuse_if_changed_in_kind(flag, self._habits)
         old = flag.olds[0]
         if old.parent and not old.part.document.encoding and not is_recast(old, self._habits):
             yield from office.put_back(flag.olds, self._placer)
@@ -88,6 +92,8 @@ class Proposer:
             yield from records.taken_out(flag.news) if new.part.document.encoding else [office.taken_out(flag)]
         elif flag.expected is not None and is_converted and not new.children:
             yield from values.expected(flag, self._habits)
+        elif claim == "converted" and old.children and new.kind == "cell":
+            yield from values.emptied(flag)
         elif old.children or new.children:
             raise Cannot(values.UNKNOWN)
         elif flag.kind in ("bytes", "stripped"):

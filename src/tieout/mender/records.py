@@ -8,9 +8,8 @@ from itertools import chain, islice, pairwise
 
 from tieout.checker.account import Flag
 from tieout.checker.items import Item
-from tieout.checker.rules.leaks import is_placeholder
 from tieout.formats.writing import Splice, applied
-from tieout.mender import layout
+from tieout.mender import layout, losses
 from tieout.mender.analogy import Analogy, is_recast
 from tieout.mender.draft import Fault
 from tieout.mender.habits import Habits
@@ -73,7 +72,7 @@ def moved(olds: Sequence[Item], news: Sequence[Item], placer: Placer) -> Iterato
 
 def put_back(flag: Flag, placer: Placer, analogy: Analogy) -> Iterator[Patch]:
     habits = placer.habits
-    olds, stand_ins = _extent(flag, habits)
+    olds, stand_ins = losses.extent(flag, habits)
     if olds[0].parent is None:
         name = olds[0].part.document.name
         if olds[0].part.sheet or name in habits.draft.files:
@@ -84,25 +83,6 @@ def put_back(flag: Flag, placer: Placer, analogy: Analogy) -> Iterator[Patch]:
         yield from _in_place_of(stand_ins, placed)
     else:
         yield from in_step([_copied(run, stand_ins, placer) for run in _adjacent(olds, placer)])
-
-
-def _extent(flag: Flag, habits: Habits) -> tuple[list[Item], list[Item]]:
-    """All that was lost, and the new values that stand in for it: a placeholder, or the stump of a cut."""
-    olds, news = list(flag.olds), list(flag.news)
-    file, line = (flag.after.file, flag.after.line) if flag.after else ("", None)
-    leaves = [leaf for part in habits.draft.news if part.document.name == file for leaf in part.leaves]
-    if flag.kind == "elided" and not news:
-        news = [leaf for leaf in leaves if is_placeholder(leaf.text, leaf.role) and leaf.locate().line == line]
-    elif flag.kind == "truncated" and news:
-        # A conversion's flag has only the first value that is gone, and the last that is there.
-        olds, news = [leaf for leaf in olds[0].part.leaves[olds[0].first :] if leaf not in habits.mates], []
-    elif flag.kind == "truncated" and (last := next((leaf for leaf in reversed(leaves) if leaf.mate), None)):
-        assert last.mate
-        is_cut = last.mate.text != last.text and last.mate.text.startswith(last.text[:-1])
-        olds, news = [last.mate] * is_cut + olds, leaves[last.first + (not is_cut) :]
-    if not olds:
-        raise Cannot("it is not clear how much was lost")
-    return olds, news
 
 
 def _whole_records(olds: Sequence[Item], habits: Habits) -> list[Item]:

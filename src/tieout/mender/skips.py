@@ -9,9 +9,9 @@ from tieout.checker.account import Flag
 from tieout.checker.diff import edits_between, excerpt
 from tieout.checker.items import Item
 from tieout.checker.sequence import common
-from tieout.checker.tokens import atom, has_cjk, quantity, shape, simplified, spans, tokens
+from tieout.checker.tokens import atom, has_cjk, is_word, quantity, shape, simplified, spans, tokens
 from tieout.formats.writing import Splice
-from tieout.mender import values
+from tieout.mender import spelling, values
 from tieout.mender.habits import Habits, Pair, sample
 from tieout.mender.patch import Cannot, Patch
 from tieout.mender.wording import retext, set_text, stretches
@@ -31,7 +31,8 @@ def applied(flag: Flag, habits: Habits) -> Iterator[Patch]:
             yield Patch(set_text(new, _in_script(text if old.text == new.text else new.text, to_simplified)))
         elif is_sure and text != new.text and old.text == new.text:
             yield Patch(set_text(new, text))
-    elif flag.now == new.text:
+        yield from _recased(new, done)
+    elif flag.now == new.text or len(tokens(new.text)) == len(tokens(wanted)) == 1:
         yield from values.expected(flag, habits)
     elif match := re.fullmatch(r"“(.+)” in it", wanted):
         yield from _inserted(match[1], new, done)
@@ -46,6 +47,18 @@ def _in_script(text: str, to_simplified: bool) -> str:
     import opencc  # late: few edits are in Chinese
 
     return simplified(text) if to_simplified else str(opencc.OpenCC("s2t").convert(text))
+
+
+def _recased(new: Item, done: list[Pair]) -> Iterator[Patch]:
+    """Names in the case and with the joints that the edit gave the others."""
+    edits = (edit for pair in done for edit in edits_between(*pair) if len(edit.gone) == len(edit.came))
+    examples = [pair for edit in edits for pair in zip(edit.gone, edit.came, strict=True) if _echoes(*pair)]
+    spell = spelling.learn([(was, now) for was, now in examples if was != now])
+    kept = {token for _, now in done for token in tokens(now.text)}
+    found = zip(tokens(new.text), spans(new.text), strict=True)
+    names = [(token, span) for token, span in found if token[0].isalpha() and token not in kept]
+    if spell and (splices := [Splice(*span, text) for name, span in names if (text := spell(name)) and text != name]):
+        yield Patch(retext(new, splices))
 
 
 def _inserted(words: str, new: Item, done: list[Pair]) -> Iterator[Patch]:
@@ -68,7 +81,7 @@ def _at_site(flag: Flag, wanted: str, done: list[Pair]) -> Iterator[Patch]:
     words, found = tokens(old.text), []
     for i, j in common(words, tokens(new.text)):
         width = max((len(form) for form in forms if words[i : i + len(form)] == form), default=0)
-        is_like = bool(quantity(words[i])) == bool(quantity(first)) and words[i][0].isalnum() and words[i] != first
+        is_like = bool(quantity(words[i])) == bool(quantity(first)) and is_word(words[i]) and words[i] != first
         if (width or is_like) and _is_quoted(flag, i) and j + width <= len(spans(new.text)):
             span = spans(new.text)[j][0], spans(new.text)[j + max(1, width) - 1][1]
             found.append(((not width, not _echoes(words[i], wanted), shape(words[i]) != shape(first)), i, span))

@@ -11,8 +11,8 @@ from tieout.mender.patch import Cannot, Patch, cut_in
 def the_other_values(fault: Fault) -> Iterator[Patch]:
     """Where each record was paired with the one now in the other's place, it is the unflagged values that moved."""
     flagged = {item for flag in fault.flags for item in flag.news}
-    records = list(dict.fromkeys(item.record for flag in fault.flags for item in flag.news))
-    if len(records) != 2 or not records[0].part.document.encoding or not _are_crossed(*records):
+    records = _records(fault)
+    if len(records) != 2 or not records[0].part.document.encoding:
         return
     first, second = records
     if [leaf.name for leaf in first.leaves] != [leaf.name for leaf in second.leaves]:
@@ -26,8 +26,15 @@ def the_other_values(fault: Fault) -> Iterator[Patch]:
         yield Patch(tuple(cuts))
 
 
-def _are_crossed(first: Item, second: Item) -> bool:
-    """Whether the list would be in its old order, were the two to change places."""
+def _records(fault: Fault) -> list[Item]:
+    return list(dict.fromkeys(item.record for flag in fault.flags for item in flag.news))
+
+
+def is_crossed(fault: Fault) -> bool:
+    """Whether the list would be in its old order, were the two records to change places."""
+    if len(records := _records(fault)) != 2:
+        return False
+    first, second = records
     if not first.parent or first.parent is not second.parent or not first.mate or not second.mate:
         return False
     other = {first: second, second: first}

@@ -2,19 +2,22 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Sequence
 
 from tieout.checker.account import Account, Flag
 from tieout.checker.diff import Diff, Edit, edits_between
 from tieout.checker.items import Item
 from tieout.checker.rules import leaks
-from tieout.checker.tokens import clip, spans
+from tieout.checker.tokens import atoms, clip, spans
 from tieout.document import Role
 from tieout.formats.writing import Splice
 from tieout.mender import office, spelling
 from tieout.mender.habits import UNWRITTEN, Habits, sample
 from tieout.mender.patch import Cannot, Patch, cut_in, joined
 from tieout.mender.wording import copy_stretch, retext, set_name, set_text, stretches
+
+_SAID = re.compile(r"\bis (\S+), expected ")
 
 UNKNOWN = "the right value cannot be derived from the rest of the edit"
 
@@ -57,7 +60,18 @@ def expected(flag: Flag, habits: Habits) -> Iterator[Patch]:
         spell = spelling.learn(examples) if examples else str
         if not spell or (text := spell(text)) is None:
             raise Cannot("how the edit spells this field cannot be derived from the other records")
+    elif (said := _SAID.search(flag.message)) and said[1] != new.text and new.text.count(said[1]) == 1:
+        text = new.text.replace(said[1], text)  # the flag is about one figure among other words
     yield Patch(set_text(new, text))
+
+
+def emptied(flag: Flag) -> Iterator[Patch]:
+    """For a converted cell that was filled in, where its source has nothing."""
+    old, new = flag.olds[0], flag.news[0]
+    is_absent = set(atoms(new.text)).isdisjoint(atoms(old.words())) and "its source has no" in flag.message
+    if is_absent and any(not leaf.text and leaf.name == new.name for leaf in new.part.leaves):
+        yield Patch((cut_in(new, new.node.start, new.node.end),))
+    raise Cannot(UNKNOWN)
 
 
 def _column(old: Item, new: Item, habits: Habits) -> list[spelling.Example]:
@@ -78,10 +92,18 @@ def _column(old: Item, new: Item, habits: Habits) -> list[spelling.Example]:
 def _counterpart(leaf: Item, record: Item, other: Item) -> Item | None:
     """The value that is to `other` what `leaf` is to `record`."""
     own, theirs = (
-        [inner for inner in holder.leaves if inner.field == leaf.field and inner.role not in UNWRITTEN]
+        [
+            inner
+            for inner in holder.leaves
+            if _path(inner, holder) == _path(leaf, record) and inner.role not in UNWRITTEN
+        ]
         for holder in (record, other)
     )
     return next(iter(theirs[own.index(leaf) :]), None) if leaf in own else None
+
+
+def _path(leaf: Item, record: Item) -> tuple[str, str]:
+    return leaf.field, leaf.parent.name if leaf.parent and record not in (leaf, leaf.parent) else ""
 
 
 def restored(old: Item, new: Item, habits: Habits) -> Patch:

@@ -34,9 +34,9 @@ def retext(leaf: Item, splices: Sequence[Splice], *, pads: bool = True) -> tuple
         entry = xlsx.Entry(result, is_text=leaf.kind == "text cell")
         return (InSheet(document.name, node.start, node.end, node.address, entry),)
     quoting = quoting_of(document, node)
-    if leaf.source == leaf.text and (quoted := quoting.enclose(result)) != result:
-        return (cut_in(leaf, leaf.node.start, leaf.node.end, quoted),)
     place = source_map(leaf)
+    if leaf.source.endswith(leaf.text) and (quoted := quoting.enclose(result)) != result:
+        return (cut_in(leaf, *place(0, len(leaf.text)), quoted),)
     cuts = [cut_in(leaf, *place(splice.start, splice.end), quoting.escape(splice.text)) for splice in splices]
     if not pads or not cuts or "\n" in leaf.source:
         return tuple(cuts)

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from tieout.document import Document, Node, Role
 
 _ELEMENT = re.compile(r"<[\w:.-]+[^<>]*>(.*)</[\w:.-]+\s*>", re.DOTALL)
+_NOT_PLAIN = re.compile(r"""^[\s#&*!|>'"%@`\[\]{},]|^[-?] |: | #|[:\s]$|^(?:[-+.\d]*|~|null|true|false|yes|no)$""")
 _DELIMITERS = ",;\t|"
 
 
@@ -29,6 +30,8 @@ def quoting_of(document: Document, node: Node) -> Quoting:
         return Quoting(start, end - 1, _in_quotes(document, node, source))
     if document.family == "table":
         return Quoting(start, end, str, _cell_quotes(document, node))
+    if document.format == "yaml" and node.kind == "string" and "\n" not in source:
+        return Quoting(start, end, str, _yaml_quotes)
     if document.family == "tree" and node.kind == "text":
         return Quoting(start, end, _markup)
     if document.format in ("icalendar", "vcard") and node.role is Role.PROSE:
@@ -52,6 +55,12 @@ def _in_quotes(document: Document, node: Node, source: str) -> Callable[[str], s
 
 def _markup(text: str) -> str:
     return text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
+
+
+def _yaml_quotes(text: str) -> str:
+    if "\n" in text:
+        return json.dumps(text, ensure_ascii=False)
+    return "'" + text.replace("'", "''") + "'" if _NOT_PLAIN.search(text) else text
 
 
 def _cell_quotes(document: Document, node: Node) -> Callable[[str], str]:
