@@ -31,7 +31,7 @@ from pathlib import Path
 from typing import Any, cast
 
 from tieout import TieoutError
-from tieout.api.history import load_with_accepted, log, snapshot, undo
+from tieout.history.sides import load_with_accepted, log, snapshot, undo
 from tieout.history import FOLDER, Workspace
 
 Files = dict[str, bytes]

@@ -13,6 +13,8 @@ if TYPE_CHECKING:
     from tieout.api.pairs import PairResult, check_pairs
     from tieout.api.repairing import repair
     from tieout.editor.outcome import Edit, Feedback, Plan
+    from tieout.mender import Mending
+    from tieout.timeline import Log, Step
 
 # A literal, because importing importlib.metadata takes longer than a small check does.
 __version__ = "0.1.0"
@@ -23,11 +25,14 @@ __all__ = [
     "Feedback",
     "Finding",
     "Location",
+    "Log",
+    "Mending",
     "PairResult",
     "Pattern",
     "Plan",
     "Report",
     "Score",
+    "Step",
     "Tally",
     "TieoutError",
     "Unverified",
@@ -52,6 +57,8 @@ _LATE = {
     "api.history": ("accept", "log", "prune", "snapshot", "undo"),
     "api.pairs": ("PairResult", "check_pairs"),
     "api.repairing": ("repair",),
+    "mender": ("Mending",),
+    "timeline": ("Log", "Step"),
     "editor.outcome": ("Edit", "Feedback", "Plan"),
 }
 

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from tieout import sources
 from tieout.contract import NOTATIONS, Contract
 from tieout.errors import TieoutError
+from tieout.history.sides import load_with_accepted
 from tieout.report import Report
 
 if TYPE_CHECKING:
@@ -51,9 +52,9 @@ def check(
     Raises TieoutError if the check cannot run.
     """
     contract = contract_of(asked, allow, keep, exact, dates, decimal)
-    from tieout.api import history  # late: it imports this module
-
     if since is not None:
+        from tieout.api import history  # late: it imports this module
+
         if after is not None or staged or revision is not None or model:
             raise TieoutError("since takes one path at most, and no staged, revision or model")
         return history.check_since(since, contract, "." if before is None else before, details=details).report
@@ -62,7 +63,7 @@ def check(
         from tieout.models.naming import connect
 
         client = connect(model)
-    pair, accepted = history.load_with_accepted(before, after, staged=staged, revision=revision)
+    pair, accepted = load_with_accepted(before, after, staged=staged, revision=revision)
     report = check_pair(pair, contract, details=details, client=client)
     return report.accepting(accepted) if accepted else report
 

@@ -31,6 +31,8 @@ class Desk:
     def __init__(self, paths: Sequence[str], context: Sequence[str], out: str | os.PathLike[str] | None) -> None:
         if not paths:
             raise TieoutError("there is no file to edit")
+        for given in paths:
+            Workspace.find(given)  # which settles a write that was interrupted
         found = {path: data for given in paths for path, data in _read(given, editing=True)}
         self.root = Path(os.path.commonpath([p if p.is_dir() else p.parent for p in map(_absolute, paths)]))
         fixed = {path: data for given in context for path, data in _read(given, editing=False)}

@@ -7,8 +7,7 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Callable, Iterable
-from contextlib import ExitStack
+from collections.abc import Iterable
 from typing import TYPE_CHECKING, NamedTuple
 
 from tieout import history, sources
@@ -145,27 +144,6 @@ def check_since(step: int, contract: Contract, path: PathName = ".", *, details:
         found = span.check_since(past, step, contract, details=details)
     before = sources.Side(found.before, f"step {step}", f"step {step}:")
     return Since(found.report, sources.Pair(before, sources.Side(found.after, "now", "")), found.steps)
-
-
-def load_with_accepted(
-    before: PathName | None,
-    after: PathName | None,
-    *,
-    staged: bool = False,
-    revision: str | None = None,
-    warn: Callable[[str], None] = lambda message: None,
-) -> tuple[sources.Pair, frozenset[str]]:
-    """As `sources.load`, with the findings accepted at or above the edited files. Never reads a half-done write."""
-    edited = after if after is not None else before if before and os.path.lexists(before) else "."
-    roots = [history.root_above(side) for side in (edited, before if before and after else edited)]
-    with ExitStack() as stack:
-        accepted = {}
-        for root in sorted(set(filter(None, roots))):
-            from tieout.history.reading import held_still
-
-            accepted[root] = stack.enter_context(held_still(root, warn))
-        pair = sources.load(before, after, staged=staged, revision=revision)
-    return pair, accepted.get(roots[0] or "", frozenset())
 
 
 def _real(path: PathName) -> PathName:

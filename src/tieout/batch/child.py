@@ -10,11 +10,11 @@ import threading
 from queue import Empty, SimpleQueue
 from typing import BinaryIO, Literal
 
-from tieout import sources
 from tieout.batch.processes import Task
 from tieout.batch.result import Outcome
 from tieout.checker import compare
 from tieout.errors import TieoutError
+from tieout.history.sides import load_with_accepted
 
 _IDLE_SECONDS = 60  # a cluster's workers outlive the run, and should get their memory back
 _GRACE_SECONDS = 10  # the parent enforces the timeout; this much later, it must be gone
@@ -39,7 +39,7 @@ def _check(task: Task) -> Outcome:
     try:
         before, after = task.before, task.after
         if isinstance(before, str) or isinstance(after, str):
-            before, after = (side.files for side in sources.load(str(before), str(after)))
+            before, after = (side.files for side in load_with_accepted(str(before), str(after))[0])
         return compare(before, after, task.contract, details=task.details)
     except TieoutError as error:
         return str(error)

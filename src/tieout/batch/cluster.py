@@ -12,12 +12,12 @@ from contextlib import suppress
 from importlib import metadata
 from typing import Any
 
-from tieout import sources
 from tieout.batch.manifest import Job
 from tieout.batch.processes import Processes, Task
 from tieout.batch.result import Outcome
 from tieout.batch.stamps import installed_version
 from tieout.errors import TieoutError
+from tieout.history.sides import load_with_accepted
 
 _CONNECT_SECONDS = 10
 _SILENCE_SECONDS = 120  # a scheduler that takes longer to count its workers is given up
@@ -142,7 +142,7 @@ def _read(job: Job) -> tuple[Mapping[str, bytes], Mapping[str, bytes]]:
             if stat.S_ISFIFO(os.stat(path).st_mode):  # no timeout covers this process, and a pipe can block for ever
                 raise TieoutError(f"cannot send {path} to a cluster: it is a pipe")
     try:
-        pair = sources.load(job.before, job.after)
+        pair, _ = load_with_accepted(job.before, job.after)
     except MemoryError as error:
         raise TieoutError("out of memory") from error
     return pair.before.files, pair.after.files

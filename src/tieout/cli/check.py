@@ -8,12 +8,12 @@ from collections.abc import Sequence
 from importlib import import_module
 
 from tieout.api.checking import check_pair
-from tieout.api.history import check_since, load_with_accepted
 from tieout.cli import modelling, output, workspace
 from tieout.cli.options import ContractParser, contract_from
 from tieout.cli.streams import FINDINGS, TIES_OUT
 from tieout.contract import Contract
 from tieout.errors import TieoutError
+from tieout.history.sides import load_with_accepted
 from tieout.report import Report
 
 _DESCRIPTION = """\
@@ -64,6 +64,8 @@ def _check_two_sides(arguments: argparse.Namespace, contract: Contract) -> Repor
 def _check_history(arguments: argparse.Namespace, contract: Contract) -> Report:
     if arguments.before is not None or arguments.staged or arguments.revision is not None or arguments.model:
         raise TieoutError("--since checks a whole workspace, and takes no path, --staged, --revision or --model")
+    from tieout.api.history import check_since  # late: a plain check has no use for it
+
     found = check_since(arguments.since, contract, arguments.place or ".", details=output.wants_details(arguments))
     output.show(found.report, found.pair, arguments, steps=found.steps)
     return found.report

@@ -227,7 +227,8 @@ def _entry(
     terms = json.loads(contract)
     allow, keep = (tuple(map(str, terms[key])) for key in ("allow", "keep"))
     notations = {key: terms[key] for key, choices in NOTATIONS.items() if terms.get(key) in choices}
-    agreed = Contract(str(terms["asked"]), allow, keep, bool(terms["exact"]), **notations)
+    implied = tuple(map(str, terms.get("implied", ())))
+    agreed = Contract(str(terms["asked"]), allow, keep, bool(terms["exact"]), implied=implied, **notations)
     return Entry(
         id, actor, agreed, str(note), bool(whole), undoes, dict(json.loads(receipt)) if receipt else None, str(time)
     )

@@ -71,7 +71,7 @@ def _table(steps: Sequence[Step]) -> Html:
     titles = ("Step", "When (UTC)", "By", "What", "Findings", "Intact")
     rows = [
         tag(
-            "tr.faulty" if step.report and step.report.findings else "tr",
+            "tr.faulty" if step.standing else "tr",
             tag("th", str(step.id), scope="row"),
             tag("td.time", step.time[:16].replace("T", " ")),
             tag("td.time", _ACTORS[step.actor]),
@@ -91,5 +91,7 @@ def _outcome(step: Step) -> str:
         return "Not checked"
     if not step.report.findings:
         return "None" if step.report.verdict == "ties-out" else "None, but partly verified"
-    first, *rest = step.report.findings
+    if not step.standing:
+        return "Undone" if step.undone_by else "Mended later"
+    first, *rest = step.standing
     return f"{first.kind}: {first.message}" + (f" (and {len(rest):,} more)" if rest else "")
