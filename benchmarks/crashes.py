@@ -31,8 +31,9 @@ from pathlib import Path
 from typing import Any, cast
 
 from tieout import TieoutError
-from tieout.history.sides import load_with_accepted, log, snapshot, undo
+from tieout.api.history import log, snapshot, undo
 from tieout.history import FOLDER, Workspace
+from tieout.history.sides import load_with_accepted
 
 Files = dict[str, bytes]
 

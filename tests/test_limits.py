@@ -296,3 +296,16 @@ def test_no_name_in_a_refusal_drives_the_terminal(capsys):
 def test_a_package_that_cannot_be_opened_is_still_compared_by_hash():
     protected = b"\xd0\xcf\x11\xe0" + VIDEO
     only(check("a.docx", protected + b"1", protected + b"2"), "by hash", "changed")
+
+
+def test_an_unchanged_file_past_a_limit_is_no_obstacle():
+    write({"a/deep.json": b"[" * 999, "b/deep.json": b"[" * 999, "b/new.txt": b"Something else entirely.\n"})
+    only(tieout.check("a", "b"), "new.txt")
+
+
+def test_a_repair_never_writes_the_stand_in_for_a_large_file(small_files):
+    from tieout.api.repairing import repair
+
+    write({"a/film.mp4": VIDEO, "b/film.mp4": VIDEO})
+    repair("a", "b", out="c")
+    assert Path("c/film.mp4").read_bytes() == VIDEO

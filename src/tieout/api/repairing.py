@@ -13,6 +13,7 @@ from tieout import history, sources
 from tieout.api.checking import check_pair, contract_of
 from tieout.contract import Contract
 from tieout.errors import TieoutError
+from tieout.limits import Unread
 
 if TYPE_CHECKING:
     from tieout.mender import Mending
@@ -129,7 +130,12 @@ class Repair:
         if source.is_symlink() and source != self._home:
             target.symlink_to(os.fsdecode(data))
             return
-        target.write_bytes(data)
+        if not isinstance(data, Unread):
+            target.write_bytes(data)
+        elif data == self.pair.after.files.get(name):
+            shutil.copyfile(source, target)
+        else:
+            raise TieoutError(f"{name} is too large to put back; copy it by hand")
         if source.is_file():
             shutil.copymode(source, target)
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import NamedTuple
 
-from tieout import formats, progress
+from tieout import progress
 from tieout.checker import binaries, budget, comparison, conclude, limits, reading, tracked, validity
 from tieout.checker.account import Account, Flag
 from tieout.checker.items import Part, parts_of
@@ -83,7 +83,7 @@ def _sources(
     """The unchanged files, read, if the edit may have drawn on them."""
     grew = news.keys() - olds.keys() or request.permits("add", "restructure")
     if grew or any(request.names(stem_of(name)) for name in same):
-        return [formats.read(name, data) for name, data in same.items()]
+        return [reading.read_unchanged(name, data) for name, data in same.items()]
     return []
 
 

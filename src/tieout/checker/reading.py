@@ -10,6 +10,7 @@ from tieout.checker import ambiguity, guards
 from tieout.checker.account import Account
 from tieout.contract import Contract
 from tieout.document import Document
+from tieout.limits import LimitError
 
 Named = dict[str, Document]
 
@@ -37,6 +38,14 @@ def settled(
     """The same documents, with each column's dates and numbers read in its own notation."""
     sides = ambiguity.settle(ambiguity.Sides(list(olds.values()), list(news.values()), unchanged), contract, account)
     return dict(zip(olds, sides.olds, strict=True)), dict(zip(news, sides.news, strict=True)), list(sides.unchanged)
+
+
+def read_unchanged(name: str, data: bytes) -> Document:
+    """A file that is past a limit, but that the edit left alone, is no reason to stop."""
+    try:
+        return formats.read(name, data)
+    except LimitError:
+        return formats.read(name, data, format="binary")
 
 
 def stem_of(name: str) -> str:

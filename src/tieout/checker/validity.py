@@ -6,9 +6,9 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cache
 
-from tieout import formats
 from tieout.checker import references
 from tieout.checker.account import Account, Flag, names_of
+from tieout.checker.reading import read_unchanged
 from tieout.checker.references import Breakage, locate
 from tieout.checker.sequence import grouped
 from tieout.checker.tokens import clip
@@ -30,7 +30,7 @@ def hold(olds: Sequence[Document], news: Sequence[Document], unchanged: Mapping[
             _unreadable(new, olds, account)
     if len(olds) == len(news) == 1 and olds[0].format == news[0].format:
         olds = [replace(olds[0], name=news[0].name)]  # two files are compared whatever their names
-    read = cache(lambda name: formats.read(name, unchanged[name]))
+    read = cache(lambda name: read_unchanged(name, unchanged[name]))
     before, after = Side(olds, news, unchanged, read), Side(news, olds, unchanged, read)
     readable = [new for new in news if not new.unreadable]
     found = [

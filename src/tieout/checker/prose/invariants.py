@@ -10,7 +10,7 @@ from tieout.checker.terms import spelled_numbers
 from tieout.checker.tokens import CJK, DAY, atom, day_of, has_cjk, plain, quantity, simplified, spans, stem, tokens
 
 _EXACT = re.compile(
-    r"(?P<link>(?:https?://|www\.|mailto:)[^\s<>\"'`)\]}）。，]*[\w/]|[\w.+-]+@[\w-]+\.[\w.]*\w"
+    r"(?P<link>(?:https?://|www\.|mailto:)[^\s<>\"'`)\]}）。，]*[\w/]|(?<![\w.+-])[\w.+-]++@[\w-]+\.[\w.]*\w"
     r"|(?<=\]\()[^()\s]+|(?<=href=\")[^\"]+|(?<=src=\")[^\"]+)"
     r"|(?P<citation>\\(?:cite\w*|\w*ref|label)(?:\[[^\]]*\])?\{[^}]*\}|\[\^[^\]]+\]|\[@[^\]]+\]|\[\d+(?:[,–-] ?\d+)*\])"
     r"|(?P<placeholder>%(?:\(\w+\)|\d\$)?[-.\d]*[sdif@](?![a-z])|\{\{[^{}]*\}\}|(?<![\w}\\^_])\$?\{[\w.:]*\})"
