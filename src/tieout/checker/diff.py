@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 
-from tieout.checker.items import Item, Part
+from tieout.checker.items import FRAMING, Item, Part
 from tieout.checker.sequence import Hunk, hunks
 from tieout.checker.tokens import clip, is_word, quantity, spans, tokens
 from tieout.document import Role
@@ -163,6 +163,17 @@ class Diff:
     @cached_property
     def new_leaves(self) -> list[Item]:
         return [leaf for part in self.news for leaf in part.leaves]
+
+    @cached_property
+    def standing(self) -> dict[str, list[tuple[int, int]]]:
+        """Each token that no edit replaced, with where it stands: its place among `old_leaves`, and in that value."""
+        found: dict[str, list[tuple[int, int]]] = {}
+        for place, leaf in enumerate(self.old_leaves):
+            replaced = self.touched.get(leaf, ())
+            for at, token in enumerate(tokens(leaf.text)) if leaf.mate and leaf.role not in FRAMING else ():
+                if at not in replaced:
+                    found.setdefault(token, []).append((place, at))
+        return found
 
     @cached_property
     def touched(self) -> dict[Item, set[int]]:

@@ -6,6 +6,7 @@ from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from functools import cached_property
+from itertools import accumulate
 from typing import NamedTuple
 
 from tieout.checker.tokens import clip, is_word, tokens
@@ -37,10 +38,7 @@ class Part:
 
     @cached_property
     def _line_starts(self) -> list[int]:
-        starts, text = [0], self.document.text
-        while found := text.find("\n", starts[-1]) + 1:
-            starts.append(found)
-        return starts
+        return list(accumulate([len(line) + 1 for line in self.document.text.split("\n")[:-1]], initial=0))
 
     def locate(self, start: int, end: int, address: str = "", focus: int | None = None) -> Location:
         """The place of a span, quoted with the rest of its lines. A long quote is centred on `focus`."""

@@ -47,6 +47,12 @@ def untouched(diff: Diff, wanted: Callable[[str], object], fields: Iterable[str]
     ]
 
 
+def still_standing(diff: Diff, words: Iterable[str]) -> list[Site]:
+    """As `untouched`, through an index, for a rule that asks about one word after another."""
+    places = sorted(place for word in words for place in diff.standing.get(word, ()))
+    return [Site(diff.old_leaves[place], at) for place, at in places if diff.old_leaves[place] not in diff.settled]
+
+
 def _traits(site: Site) -> list[tuple[object, ...]]:
     """What a token has in common with others that play its part."""
     words, at = tokens(site.leaf.text), site.at

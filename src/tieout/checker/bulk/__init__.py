@@ -24,7 +24,7 @@ def compare(
     """`names` are those of the one file that changed. None where the full check is needed."""
     with progress.stage("comparing columns"):
         old = cut(names[0], before[names[0]])
-        new = cut(names[1], after[names[1]]) if old else None
+        new = cut(names[1], after[names[1]], old) if old else None
         if not old or not new or not _saved_alike(old, new):
             return None
         excerpt = Excerpt(old, new, Request(contract.asked, limits.granted(contract)))

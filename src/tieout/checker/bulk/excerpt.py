@@ -5,10 +5,10 @@ import math
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import cached_property
-from itertools import islice
+from itertools import compress, count, islice
 from operator import gt
 
-from tieout.checker.bulk.figures import has_grand_total, has_subtotal
+from tieout.checker.bulk.figures import Sums
 from tieout.checker.bulk.laws import law_of
 from tieout.checker.bulk.pairing import pair
 from tieout.checker.bulk.table import HEAD_ROWS, Table
@@ -16,7 +16,7 @@ from tieout.checker.request import Request
 from tieout.checker.sequence import rising
 from tieout.checker.terms import terms
 from tieout.checker.tokens import is_word, tokens
-from tieout.formats.validators.totals import speaks_of_total
+from tieout.formats.validators.totals import speak_of_totals
 
 TAIL_ROWS = 5  # where totals stand
 MOST_ASKED = 100  # the single changes that a request may explain in an excerpt
@@ -110,20 +110,22 @@ class Excerpt:
 
     def _has_totals(self, odd: list[list[int]]) -> bool:
         """Whether a cell that the check will look at sums up rows, which an excerpt would not add up to."""
-        old = self.tables[0]
+        old, new = self.tables
         tail = range(len(old.rows) - TAIL_ROWS, len(old.rows))
-        labels = {cell for cells in old.columns[:_LABELLED] for cell in cells[1:]}
-        if any(map(speaks_of_total, labels.union(old.rows[0] if self.laws else ()))):
+        if any(speak_of_totals(cells[1:]) for cells in old.columns[:_LABELLED]):
             return True
-        if any(has_grand_total(cells, tail) for cells in old.columns):
+        if self.laws and speak_of_totals(old.rows[0]):
             return True
-        for column in range(old.width):
+        for column, cells in enumerate(old.columns):
+            sums = Sums(cells)
+            if sums.has_grand_total(tail):
+                return True
             values = [{table.rows[row][column] for row in rows} for table, rows in zip(self.tables, odd, strict=True)]
             edited = [
                 [row for row in odd[side] if table.rows[row][column] not in values[1 - side]]
                 for side, table in enumerate(self.tables)
             ]
-            if all(edited) and all(has_subtotal(self.tables[s].columns[column], edited[s]) for s in (0, 1)):
+            if edited[1] and sums.has_subtotal(edited[0]) and Sums(new.columns[column]).has_subtotal(edited[1]):
                 return True
         return False
 
@@ -138,12 +140,13 @@ class Excerpt:
         """Rows that share a value with an odd one, which may be a copy of them or have taken their key."""
         strange = [self.tables[side].rows[row] for side in (0, 1) for row in odd[side]]
         for column, cells in enumerate(self.tables[0].columns):
-            room = dict.fromkeys((row[column] for row in strange), _ECHOES)
-            holders = [row for row, cell in enumerate(cells) if cell in room]
+            wanted = {row[column] for row in strange}
+            holders = list(compress(count(), map(wanted.__contains__, cells)))
             counts = Counter(map(cells.__getitem__, holders))
             self._take(0, (row for row in holders if counts[cells[row]] <= _ECHOES))
-        twins = set(strange)
-        self._take(1, [row for row, cells in enumerate(self.tables[1].rows) if cells in twins][: self.most_exceptions])
+        if self.laws:  # a row that changed may have become the twin of one that was added
+            twins = compress(count(), map(set(strange).__contains__, self.tables[1].rows))
+            self._take(1, islice(twins, self.most_exceptions))
 
     def _take_named(self, odd: list[list[int]]) -> None:
         """Rows that the request may be about, and those that still hold a word that went from an odd row."""

@@ -1,12 +1,12 @@
 """A whole column read as numbers, with one look at each way of writing them and none at each cell."""
 
 import math
-import re
 from collections.abc import Sequence
+from functools import cached_property
 from itertools import accumulate
 from typing import NamedTuple
 
-from tieout.checker.tokens import sole_quantity
+from tieout.checker.tokens import Quantity, sole_quantity
 
 _AS_ONES = str.maketrans("0123456789", "1" * 10)
 _MOST_FORMS = 500  # a column written in more ways than this is text
@@ -33,7 +33,8 @@ def figures_of(cells: Sequence[str]) -> Figures | None:
     units = {form: _unit(form) for form in distinct} if len(distinct) <= _MOST_FORMS else {}
     if not any(units.values()):
         return None
-    runs = re.sub(r"[^0-9\0]+", "", joined).split("\0")
+    marks = "".join(set("".join(distinct)) - {"1"})
+    runs = joined.translate(str.maketrans("", "", marks)).split("\0")
     return Figures(forms, [int(run) if units[form] else 0 for run, form in zip(runs, forms, strict=True)], units)
 
 
@@ -45,37 +46,37 @@ def _unit(form: str) -> float:
     return unit if math.isclose(value.value, int("1" * form.count("1")) * unit, rel_tol=1e-12) else 0.0
 
 
-def _places(cell: str) -> int | None:
-    value = sole_quantity(cell.strip("*"))
-    return value.places if value and value.unit == "number" else None
+class Sums:
+    """Finds the totals in a column."""
 
+    def __init__(self, cells: Sequence[str]) -> None:
+        self._cells = cells
 
-def _running_totals(cells: Sequence[str]) -> list[float]:
-    """The sum of the cells above each, and of all."""
-    figures = figures_of(cells)
-    values = figures.values() if figures else [value.value if (value := sole_quantity(c)) else 0.0 for c in cells]
-    return list(accumulate(values, initial=0.0))
+    @cached_property
+    def _above(self) -> list[float]:
+        """The sum of the cells above each, and of all."""
+        figures = figures_of(self._cells)
+        one_by_one = (value.value if value else 0.0 for value in map(sole_quantity, self._cells))
+        return list(accumulate(figures.values() if figures else one_by_one, initial=0.0))
 
+    def _numbers(self, rows: Sequence[int]) -> dict[int, Quantity]:
+        values = ((row, sole_quantity(self._cells[row].strip("*"))) for row in rows)
+        return {row: value for row, value in values if value and value.unit == "number" and value.value}
 
-def has_grand_total(cells: Sequence[str], rows: Sequence[int]) -> bool:
-    """Whether the cell in one of `rows` is about the sum of all above it, with or without the heading."""
-    places = {row: found for row in rows if (found := _places(cells[row])) is not None}
-    above = _running_totals(cells) if places else []
-    return any(
-        value and math.isclose(value, above[row] - heading, abs_tol=10.0 ** -places[row])
-        for row in places
-        for value in [above[row + 1] - above[row]]
-        for heading in above[:2]
-    )
+    def has_grand_total(self, rows: Sequence[int]) -> bool:
+        """Whether the cell in one of `rows` is about the sum of all above it, with or without the heading."""
+        return any(
+            math.isclose(total.value, self._above[row] - heading, abs_tol=10.0**-total.places)
+            for row, total in self._numbers(rows).items()
+            for heading in self._above[:2]
+        )
 
-
-def has_subtotal(cells: Sequence[str], rows: Sequence[int]) -> bool:
-    """Whether the cell in one of `rows` is the sum of several just above it."""
-    places = {row: found for row in rows if (found := _places(cells[row])) is not None}
-    if not places:
-        return False
-    scale = 10 ** max(places.values())
-    above = [round(total * scale) for total in _running_totals(cells)]
-    starts = dict(zip(reversed(above), reversed(range(len(above))), strict=True))
-    nonzero = (row for row in places if above[row + 1] != above[row])
-    return any(starts.get(2 * above[row] - above[row + 1], row) < row - 1 for row in nonzero)
+    def has_subtotal(self, rows: Sequence[int]) -> bool:
+        """Whether the cell in one of `rows` is the sum of several just above it."""
+        totals = self._numbers(rows)
+        if not totals:
+            return False
+        scale = 10 ** max(total.places for total in totals.values())
+        above = [round(total * scale) for total in self._above[: max(totals) + 1]]
+        starts = dict(zip(reversed(above), reversed(range(len(above))), strict=True))
+        return any(starts.get(above[row] - round(total.value * scale), row) < row - 1 for row, total in totals.items())

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from itertools import pairwise
+from itertools import chain, pairwise
 
 from tieout.checker.account import Account, Claim, Flag
 from tieout.checker.bulk.excerpt import MOST_ASKED, TAIL_ROWS, Excerpt
@@ -107,8 +107,8 @@ class Proof:
         self._hold_groups(patterns)
         if patterns:
             self._hold_limits(contract)
-        omitted = [excerpt.tables[0].rows[excerpt.pairing.olds[at]] for at in excerpt.omitted]
-        self._old.unseen = Unseen(len(omitted), sum(bool(cell.strip()) for row in omitted for cell in row))
+        rows = excerpt.tables[0].rows
+        self._old.unseen = Unseen(len(excerpt.omitted), _filled(rows) - _filled(rows[at] for at in excerpt.rows(0)))
 
     def hold_findings(self, flags: Sequence[Flag]) -> None:
         """A finding on a regular row would be one on its like among the rows left out."""
@@ -211,6 +211,10 @@ class Proof:
         for table, rows in zip(excerpt.tables, excerpt.paired, strict=True) if wanted else ():
             text = simplified("\n".join(table.folded[rows[at]] for at in excerpt.omitted))
             _require(not any(entry in text for entry in wanted), "no limit names a row that was left out")
+
+
+def _filled(rows: Iterable[Sequence[str]]) -> int:
+    return sum(map(bool, map(str.strip, chain.from_iterable(rows))))
 
 
 def _holding(cells: Iterable[str], words: set[str]) -> list[str]:

@@ -1,11 +1,15 @@
 """A large delimited table as columns of text, with no node for any cell."""
 
+from __future__ import annotations
+
 import csv
 import re
+from bisect import bisect
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import cached_property
-from itertools import pairwise
+from itertools import compress, count, pairwise, repeat
+from operator import is_, not_
 
 from tieout import formats, limits
 from tieout.formats import validators
@@ -21,27 +25,37 @@ _WHOLE_FILE_VALIDATORS = (validators.ALONE, validators.WITH_LIBRARY, validators.
 class Table:
     """The records of a file. `rows` have the usual number of cells; a title, or a row cut short, is among the `odd`."""
 
-    def __init__(self, name: str, decoded: Decoded, separator: str) -> None:
-        self.name, self.decoded = name, decoded
+    def __init__(self, name: str, decoded: Decoded, separator: str, earlier: Table | None = None) -> None:
+        """Lines that an `earlier` version had share its cells, which spares their time and memory."""
+        self.name, self.decoded, self._separator = name, decoded, separator
         self._lines = decoded.text.split("\n")
+        self._one_per_line = '"' not in decoded.text or not any(line.count('"') % 2 for line in self._lines)
+        self._records, self._ends = self._by_line(earlier) if self._one_per_line else self._across_lines()
+        widths = Counter(map(len, self._records))
+        self.width = width = max(widths.keys() - {0}, key=widths.__getitem__)
+        usual = [len(cells) == width and bool(cells[0].strip() or "".join(cells).strip()) for cells in self._records]
+        self.rows = list(compress(self._records, usual))
+        self._places = list(compress(count(), usual))  # each row's place among the records
+        self._odd = [place for place in compress(count(), map(not_, usual)) if self._records[place]]
+        self.beside_odd = {bisect(self._places, place) for place in self._odd}  # the rows that follow an odd record
+
+    def _by_line(self, earlier: Table | None) -> tuple[list[Row], Sequence[int]]:
+        """The records, and how many lines come before each."""
+        known: dict[str, Row] = {}
+        if earlier and earlier._one_per_line and earlier._separator == self._separator:
+            known = dict(zip(earlier._lines, earlier._records, strict=True))
+        found = list(map(known.get, self._lines))
+        fresh = csv.reader(compress(self._lines, map(is_, found, repeat(None))), delimiter=self._separator)
+        return [tuple(next(fresh)) if cells is None else cells for cells in found], range(len(found) + 1)
+
+    def _across_lines(self) -> tuple[list[Row], Sequence[int]]:
         # The reader joins the lines of a quoted cell as they come, so they need their ends back.
-        reader = csv.reader(map("{}\n".format, self._lines), delimiter=separator)
-        records, self._ends = [], [0]
+        reader = csv.reader(map("{}\n".format, self._lines), delimiter=self._separator)
+        records, ends = [], [0]
         for cells in reader:
             records.append(tuple(cells))
-            self._ends.append(reader.line_num)
-        self.width = Counter(map(len, filter(None, records))).most_common(1)[0][0]
-        self.rows: list[Row] = []
-        self._places: list[int] = []  # each row's place among the records
-        self._odd: list[int] = []
-        self.beside_odd: set[int] = set()  # the rows that follow an odd record
-        for place, record in enumerate(records):
-            if len(record) == self.width and (record[0].strip() or "".join(record).strip()):
-                self.rows.append(record)
-                self._places.append(place)
-            elif record:
-                self._odd.append(place)
-                self.beside_odd.add(len(self.rows))
+            ends.append(reader.line_num)
+        return records, ends
 
     @cached_property
     def columns(self) -> list[Row]:
@@ -69,7 +83,7 @@ class Table:
         return ("\ufeff" * self.decoded.bom + text + lines[-1]).encode(self.decoded.encoding)
 
 
-def cut(name: str, data: bytes) -> Table | None:
+def cut(name: str, data: bytes, earlier: Table | None = None) -> Table | None:
     """None unless the file is a table written so plainly that every reader cuts it alike."""
     separator = _separator(name, data) if len(data) <= limits.MAX_FILE_BYTES else ""
     decoded = decode(data) if separator else None
@@ -78,7 +92,7 @@ def cut(name: str, data: bytes) -> Table | None:
     if "\0" in decoded.text or "\ufffd" in decoded.text or not _plainly_quoted(decoded.text, separator):
         return None
     try:
-        return Table(name, decoded, separator)
+        return Table(name, decoded, separator, earlier)
     except csv.Error:  # a cell too long for it
         return None
 

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 from tieout.checker import budget
 from tieout.checker.account import Account, Claim, Flag, flag_edit, pairs_of
@@ -20,12 +20,12 @@ from tieout.checker.sites import (
     reach,
     reach_among,
     site_of,
-    untouched,
+    still_standing,
 )
 from tieout.checker.tokens import clip, has_cjk, is_word, quantity, simplified, stem, tokens
 
 _PIECE = re.compile(r"[A-Z]+(?![a-z])|[^\W\d_][^\W\dA-Z_]*|\d+|['’]s|.", re.DOTALL)
-_MOST_PATTERNS = 400
+_WEIGHED_IN_ANY_FILE = 10_000
 
 
 def core(edit: Edit) -> tuple[str, str]:
@@ -46,23 +46,48 @@ def _core(was: str, now: str) -> tuple[str, str]:
     return (left, right) if left != right else (was, now)
 
 
+class _Changes:
+    """The edits by what they replace, so that no pattern has to look through them all."""
+
+    def __init__(self, diff: Diff) -> None:
+        self.diff = diff
+        self.closed: set[Edit] = set()
+        self.weighed = 0  # places where a word that was replaced elsewhere still stands
+        self._open = grouped(diff.edits, lambda edit: core(edit)[0])
+
+    @cached_property
+    def sources(self) -> dict[str, set[str]]:
+        """What each new word took the place of."""
+        pairs = grouped(set(map(core, self.diff.all_edits)), lambda pair: pair[1])
+        return {now: {was for was, _ in group} for now, group in pairs.items()}
+
+    def replacing(self, was: str) -> list[Edit]:
+        return [edit for edit in self._open.get(was, ()) if edit not in self.closed]
+
+    def close(self, edits: Sequence[Edit]) -> None:
+        self.closed.update(edits)
+        self.diff.close(edits)
+
+    def may_go_on(self) -> bool:
+        """Between unrelated files, any word seems to be replaced by another somewhere, and stands everywhere else."""
+        limit = _WEIGHED_IN_ANY_FILE + len(self.diff.old_leaves)
+        return budget.allows(self.weighed, limit, "places", "which other words were replaced", hides=False)
+
+
 def find(diff: Diff, account: Account) -> None:
     request = account.request
     groups = grouped((edit for edit in diff.edits if edit.old.role not in FRAMING), core)
-    still_open = set(diff.edits)
+    changes = _Changes(diff)
     for (was, now), edits in sorted(groups.items(), key=lambda entry: -len(entry[1])):
         plural = groups.get((f"{was}s", f"{now}s"), [])
-        edits = [edit for edit in (*edits, *plural) if edit in still_open]
+        edits = [edit for edit in (*edits, *plural) if edit not in changes.closed]
         if _is_pattern(was, now, edits, request):
-            claim = _claim(was, now, edits, diff, request)
+            if not changes.may_go_on():
+                return
+            claim = _claim(was, now, edits, changes, request)
             if account.open_work and len(edits) < 6 and not (request.permits("everywhere") and was and claim.tied):
                 claim.flags = [flag for flag in claim.flags if flag.kind != "skipped"]
             account.claims.append(claim)
-            still_open = set(diff.edits)
-        if not budget.allows(
-            len(account.claims), _MOST_PATTERNS, "patterns", "which other words were replaced", hides=False
-        ):
-            return
 
 
 def _is_pattern(was: str, now: str, edits: Sequence[Edit], request: Request) -> bool:
@@ -76,18 +101,21 @@ def _is_pattern(was: str, now: str, edits: Sequence[Edit], request: Request) -> 
     return len(edits) >= 3 or (request.mentions(now) == 1 and (request.mentions(was) == 1 or not figure))
 
 
-def _claim(was: str, now: str, edits: list[Edit], diff: Diff, request: Request) -> Claim:
+def _claim(was: str, now: str, edits: list[Edit], changes: _Changes, request: Request) -> Claim:
+    diff = changes.diff
     done = [site_of(edit) for edit in edits if not edit.in_name]
     tied = max(request.mentions(was), request.mentions(now)) > 0.6
-    diff.close(edits)
+    changes.close(edits)
     flags: list[Flag] = []
     if not was:
+        changes.weighed += len(diff.old_leaves) // 10  # a quick look at every value
         flags = _not_inserted(edits, diff, request) if tied or not request or len(edits) > 5 else []
         return Claim("inserted", f"“{clip(edits[0].now)}”", pairs_of(edits), flags, tied)
     model = min(edits, key=lambda edit: len(edit.was))
     left = [site for site in _occurrences(was, edits, diff) if not has_own_label(site, done, request)]
     if not any(map(is_quoted, done[:300])):
         left = [site for site in left if not is_quoted(site)]  # a name in code, and the same word in a message
+    changes.weighed += len(left)
     judged = reach(done, left, request)
     missed = judged.skipped
     if not missed and tied and now and not quantity(was) and request.permits("everywhere") and len(left) <= 1:
@@ -124,12 +152,14 @@ def _claim(was: str, now: str, edits: list[Edit], diff: Diff, request: Request) 
         return Claim(
             "removed", f"“{clip(model.was)}”", pairs_of(edits), flags, tied, lossy=any(map(is_word, model.gone))
         )
-    wrong = [edit for edit in diff.edits if core(edit)[0] == was]
-    others = {now for old, now in map(core, diff.all_edits) if old != was}
-    wrong = [edit for edit in wrong if request.mentions(edit.now) < 1 or edit.now.casefold() in others]
+    wrong = [
+        edit
+        for edit in changes.replacing(was)
+        if request.mentions(edit.now) < 1 or changes.sources.get(edit.now.casefold(), set()) - {was}
+    ]
     if wrong and len(edits) >= (2 if len(wrong) == 1 and tied and not quantity(was) else 4 * len(wrong)):
         flags += [flag_edit(edit, expected=model.now) for edit in wrong]
-        diff.close(wrong)
+        changes.close(wrong)
     names = (model.was, model.now) if len(model.was) <= len(was) else (was, now)
     kind = "replaced" if quantity(was) or not any(map(is_word, model.gone)) else "renamed"
     return Claim(kind, f"{clip(names[0], 40)} → {clip(names[1], 40)}", pairs_of(edits), flags, tied)
@@ -141,15 +171,13 @@ def _occurrences(was: str, edits: Sequence[Edit], diff: Diff) -> list[Site]:
     inside = any(len(edit.was) > len(was) + 2 and len(edit.gone) == 1 for edit in edits)
     spellings = {piece for edit in edits for piece in _PIECE.findall(edit.was) if piece.casefold() == was}
     starts = {form[0] for form in forms}
-
-    def holds(token: str) -> bool:
-        if token in starts or token.removesuffix("'s").removesuffix("’s") in starts:
-            return True
-        return inside and was in token.casefold() and not spellings.isdisjoint(_PIECE.findall(token))
-
+    words = {start + ending for start in starts for ending in ("", "'s", "’s")}
+    if inside:
+        holders = (token for token in diff.standing if was in token.casefold())
+        words.update(token for token in holders if not spellings.isdisjoint(_PIECE.findall(token)))
     found = [
         site
-        for site in untouched(diff, holds)
+        for site in still_standing(diff, words)
         if site.token not in starts
         or any(tokens(site.leaf.text)[site.at : site.at + len(form)] == form for form in forms)
     ]

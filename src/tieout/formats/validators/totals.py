@@ -228,6 +228,9 @@ def _faults(rows: Sequence[Node], column: str, rule: _Rule) -> Iterator[Problem]
             yield Problem(f"{message}, but {rule} is {worked:.{total.places}f}", total.cell.start)
 
 
-def speaks_of_total(text: str) -> bool:
-    """Whether a cell could be the label of a total, or the heading of a column of them."""
-    return len(text) < _LONGEST_LABEL and bool(_TOTAL.search(text.replace("_", " ")))
+def speak_of_totals(cells: Sequence[str]) -> bool:
+    """Whether any of these could be the label of a total, or the heading of a column of them."""
+    lowered = " ".join(cells).lower()
+    if not any(word in lowered for word in _WORDS):
+        return False
+    return any(len(cell) < 60 and _TOTAL.search(cell.replace("_", " ")) for cell in cells)
