@@ -8,7 +8,6 @@ holds for every row that it did not see. If not, the whole table takes the long 
 from collections.abc import Mapping
 
 from tieout import progress
-from tieout.checker import limits
 from tieout.checker.bulk.excerpt import Excerpt
 from tieout.checker.bulk.proof import Proof, Unproven
 from tieout.checker.bulk.table import Table, cut
@@ -27,7 +26,7 @@ def compare(
         new = cut(names[1], after[names[1]], old) if old else None
         if not old or not new or not _saved_alike(old, new):
             return None
-        excerpt = Excerpt(old, new, Request(contract.asked, limits.granted(contract)))
+        excerpt = Excerpt(old, new, Request(contract.asked))
         try:
             return _through(excerpt, before, after, contract, details).report if excerpt.choose() else None
         except Unproven:

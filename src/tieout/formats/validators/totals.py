@@ -231,6 +231,6 @@ def _faults(rows: Sequence[Node], column: str, rule: _Rule) -> Iterator[Problem]
 def speak_of_totals(cells: Sequence[str]) -> bool:
     """Whether any of these could be the label of a total, or the heading of a column of them."""
     lowered = " ".join(cells).lower()
-    if not any(word in lowered for word in _WORDS):
+    if not any(word in lowered for word in TOTAL_WORDS):
         return False
-    return any(len(cell) < 60 and _TOTAL.search(cell.replace("_", " ")) for cell in cells)
+    return any(len(cell) < _LONGEST_LABEL and _TOTAL.search(cell.replace("_", " ")) for cell in cells)
