@@ -141,3 +141,20 @@ def test_more_faults_than_the_search_has_checks_are_all_mended(mended):
     mending = mended({"a.csv": table(rows, header)}, {"a.csv": table(bad, header)}, "Double the prices")
     assert len(mending.mends) == 210
     assert mending.files["a.csv"].decode() == table(good, header)
+
+
+def test_a_piece_of_a_split_gets_back_what_heads_the_others(mended):
+    zone = "BEGIN:VTIMEZONE\nTZID:Europe/Oslo\nX-LIC-LOCATION:Europe/Oslo\nEND:VTIMEZONE\n"
+
+    def calendar(months):
+        events = (
+            f"BEGIN:VEVENT\nUID:e{month}{day}\nDTSTART:20240{month}1{day}T090000\nSUMMARY:Rota {day}\nEND:VEVENT\n"
+            for month in months
+            for day in range(3)
+        )
+        return f"BEGIN:VCALENDAR\nVERSION:2.0\n{zone}{''.join(events)}END:VCALENDAR\n"
+
+    good = {f"2024-0{month}.ics": calendar([month]) for month in (1, 2, 3)}
+    bad = good | {"2024-02.ics": edit(good["2024-02.ics"], zone, "")}
+    mending = mended({"shifts.ics": calendar([1, 2, 3])}, bad, "Split by month")
+    assert mending.files == {name: text.encode() for name, text in good.items()}

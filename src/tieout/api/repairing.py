@@ -9,8 +9,9 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from tieout import history, sources
+from tieout import history
 from tieout.api.checking import check_pair, contract_of
+from tieout.api.history import load_with_accepted
 from tieout.contract import Contract
 from tieout.errors import TieoutError
 from tieout.limits import Unread
@@ -31,6 +32,8 @@ def repair(
     allow: Iterable[str] = (),
     keep: Iterable[str] = (),
     exact: bool = False,
+    dates: str = "",
+    decimal: str = "",
     revision: str | None = None,
     pick: Iterable[str] | None = None,
     out: PathLike | None = None,
@@ -46,7 +49,7 @@ def repair(
     """
     if out is not None and in_place:
         raise TieoutError("a repair goes either to a folder or in place, not both")
-    job = Repair(before, after, contract_of(asked, allow, keep, exact), revision)
+    job = Repair(before, after, contract_of(asked, allow, keep, exact, dates, decimal), revision)
     if out is not None:
         job.require_room(Path(out))
     mending = job.plan(None if pick is None else [pick] if isinstance(pick, str) else list(pick))
@@ -63,13 +66,11 @@ class Repair:
     def __init__(
         self, before: PathLike | None, after: PathLike | None, contract: Contract, revision: str | None = None
     ) -> None:
-        self.pair = sources.load(before, after, revision=revision)
+        self.pair, self._accepted = load_with_accepted(before, after, revision=revision)
         self._contract = contract
         self._is_git = after is None
         self._old_folder = Path(before) if before is not None and after is not None and os.path.isdir(before) else None
         self._home = Path(after) if after is not None else _repository_of(before)
-        workspace = history.Workspace.find(self._home) if self._home.is_file() or self._home.is_dir() else None
-        self._accepted = workspace.accepted() if workspace else frozenset()
 
     def plan(self, pick: Collection[str] | None = None, declined: Collection[str] = ()) -> Mending:
         """The mends, with nothing written. `declined` holds the ids of findings to leave."""

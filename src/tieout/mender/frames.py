@@ -12,18 +12,18 @@ _MOST_DEPTH = 3
 
 
 def put_back(place: Location, file: str, draft: Draft) -> Iterator[Patch]:
-    """`place` is the header in BEFORE. It goes after those of its earlier siblings that the piece has."""
-    olds = (item for part in draft.olds if part.document.name == place.file for item in _outer(part.root))
-    old = next((item for item in olds if item.locate() == place), None)
+    """`place` is the header in another piece. It goes after those of its earlier siblings that the piece has."""
+    others = (item for part in draft.news if part.document.name == place.file for item in _outer(part.root))
+    model = next((item for item in others if item.locate() == place), None)
     roots = [part.root for part in draft.news if part.document.name == file]
-    if old and old.parent and roots:
-        depth = len(list(old.ancestors()))
-        hosts = [roots[0]] if not depth else [i for i in _outer(roots[0]) if i.name == old.parent.name and i.children]
-        earlier = {item.digest for item in old.parent.children[: old.index]}
+    if model and model.parent and roots:
+        depth = len(list(model.ancestors()))
+        hosts = [roots[0]] if not depth else [i for i in _outer(roots[0]) if i.name == model.parent.name and i.children]
+        earlier = {item.digest for item in model.parent.children[: model.index]}
         for children in (host.children for host in hosts[:1] if host.children):
             at = next((at for at, item in enumerate(children) if item.digest not in earlier), len(children))
             slot = layout.Slot(children[at - 1] if at else None, children[at] if at < len(children) else None)
-            yield Patch((next(layout.inserted(layout.block_of(old, old), slot, old, old)),))
+            yield Patch((next(layout.inserted(layout.block_of(model, model), slot, model, model)),))
     raise Cannot("its place in that file cannot be derived")
 
 

@@ -141,6 +141,9 @@ def _copied(run: Sequence[Item], stand_ins: Sequence[Item], placer: Placer) -> I
 
 def _placed(run: Sequence[Item], placer: Placer) -> Iterator[Patch]:
     first, last = run[0], run[-1]
+    label = layout.sibling(first, -1)
+    if first.name and label and not label.mate and not label.content and first.name in label.source:
+        first = label  # the line that names the field
     start = bounds(first)[0]
     text, stale = _carried(run, start, bounds(last)[1], placer.habits)
     block = Block(text, indent_at(text_of(first), start))

@@ -14,7 +14,7 @@ from tieout.mender.draft import Draft, Fault, Key, Spot, key_of, spot_of
 from tieout.mender.hunks import hunks_of
 from tieout.mender.patch import Cannot, Patch, Whole, apply, joined
 from tieout.mender.proposals import Proposer
-from tieout.mender.results import Mend, Mending, Unmended
+from tieout.mender.results import Hunk, Mend, Mending, Unmended
 
 _MOST_TRIES = 6  # proposals for one fault
 _DEPTH = 2  # a restored record may need a pattern applied, and then a move
@@ -41,25 +41,33 @@ def mend(
     `may_write` says whether a file of a given name may be changed, made or deleted.
     """
     first = Draft(before, after, contract)
-    held = caution.held_back(first) if pick is None else {}
-
-    def is_chosen(fault: Fault) -> bool:
-        finding = fault.finding
-        return finding.id not in leave and (finding.level == "damage" if pick is None else finding.id in pick)
-
     origins = {key: fault for fault in first.faults for key in fault.keys}
+    held: dict[frozenset[Key], str] = {}
 
     def origin(fault: Fault) -> Fault:
         """The fault as the user was shown it. One that a file's broken syntax hid has no earlier self."""
         return next((origins[key] for key in map(key_of, fault.flags) if key in origins), fault)
 
+    def chosen(draft: Draft) -> list[Fault]:
+        findings = ((fault, origin(fault).finding) for fault in draft.faults)
+        return [
+            fault
+            for fault, finding in findings
+            if finding.id not in leave and (finding.level == "damage" if pick is None else finding.id in pick)
+        ]
+
+    def wanted(draft: Draft) -> list[Fault]:
+        # Each fault is judged once, when it is first seen, so that mending others does not make it look safer.
+        if pick is None:
+            held.update({f.keys: why for f, why in caution.held_back(draft).items() if origin(f) is f})
+        return [fault for fault in chosen(draft) if origin(fault).keys not in held]
+
     search = _Search(first, may_write, is_picked=pick is not None)
-    last, mends = search.settle(first, lambda fault: is_chosen(origin(fault)) and origin(fault) not in held)
-    left = [fault for fault in last.faults if is_chosen(origin(fault))]
+    last, mends = search.settle(first, wanted)
     return Mending(
         dict(last.files),
-        tuple(Mend(origin(fault).finding, mend.hunks) for fault, mend in mends),
-        tuple(Unmended(origin(fault).finding, held.get(origin(fault)) or search.reason(fault)) for fault in left),
+        tuple(Mend(origin(fault).finding, hunks) for fault, hunks in mends),
+        tuple(Unmended(origin(f).finding, held.get(origin(f).keys) or search.reason(f)) for f in chosen(last)),
         last.report,
     )
 
@@ -77,24 +85,21 @@ class _Search:
         return self._reasons.get(fault.keys, _REJECTED if self._checks else _OUT_OF_CHECKS)
 
     def settle(
-        self, draft: Draft, is_wanted: Callable[[Fault], bool], depth: int = 0
-    ) -> tuple[Draft, list[tuple[Fault, Mend]]]:
+        self, draft: Draft, wanted: Callable[[Draft], list[Fault]], depth: int = 0
+    ) -> tuple[Draft, list[tuple[Fault, tuple[Hunk, ...]]]]:
         """Mend the wanted faults, as far as can be."""
-        mends: list[tuple[Fault, Mend]] = []
+        mends: list[tuple[Fault, tuple[Hunk, ...]]] = []
         tries: Counter[frozenset[Key]] = Counter()
-        proposer, most = Proposer(draft, self._is_picked), len(draft.faults)
-        while self._checks and (batch := self._batch(proposer, filter(is_wanted, draft.faults), tries, most)):
+        proposer, faults, most = Proposer(draft, self._is_picked), wanted(draft), len(draft.faults)
+        while self._checks and (batch := self._batch(proposer, faults, tries, most)):
             outcome, suspects = self._attempt(draft, batch, depth)
             if outcome:
                 shown = hunks_of(draft, outcome, [patch for _, patch in batch]) if not depth else [()] * len(batch)
-                mends += [(fault, Mend(fault.finding, hunks)) for (fault, _), hunks in zip(batch, shown, strict=True)]
+                mends += zip((fault for fault, _ in batch), shown, strict=True)
                 # A fault that comes back under the same name has been seen to, and must not be tried for ever.
-                tries.update({fault.keys: 1 for fault, _ in batch if not fault.keys.isdisjoint(outcome.keys)})
-                draft, proposer, most = (
-                    outcome,
-                    Proposer(outcome, self._is_picked),
-                    2 * most + len(outcome.faults) * bool(draft.unreadable),
-                )
+                tries.update(fault.keys for fault, _ in batch if not fault.keys.isdisjoint(outcome.keys))
+                most = len(outcome.faults) if draft.unreadable else 2 * most
+                draft, proposer, faults = outcome, Proposer(outcome, self._is_picked), wanted(outcome)
             elif suspects or len(batch) == 1:
                 tries.update(fault.keys for fault in suspects or [batch[0][0]])
             else:
@@ -136,7 +141,9 @@ class _Search:
             return (outcome if outcome.unreadable < draft.unreadable else None), []
         owners = _Owners(fault for fault, _ in batch)
         if depth < _DEPTH:
-            outcome, _ = self.settle(outcome, lambda fault: _follows_from(fault, draft, owners), depth + 1)
+            outcome, _ = self.settle(
+                outcome, lambda now: [f for f in now.faults if _follows(f, draft, owners)], depth + 1
+            )
         suspects = self._suspects(draft, outcome, batch, owners)
         return (None if suspects or outcome.keys - draft.keys else outcome), suspects
 
@@ -170,7 +177,7 @@ class _Owners:
         return next((self._faults[own] for own in near if own[0] == spot[0] and spot[2] <= own[2]), None)
 
 
-def _follows_from(fault: Fault, draft: Draft, owners: _Owners) -> bool:
+def _follows(fault: Fault, draft: Draft, owners: _Owners) -> bool:
     """Whether a fault is new, and lies in what was just put back: a pattern that has yet to be applied to it."""
     if fault.finding.level != "damage" or fault.finding.kind == "lost" or not fault.keys.isdisjoint(draft.keys):
         return False
