@@ -11,9 +11,9 @@ from typing import TYPE_CHECKING
 
 from tieout import history
 from tieout.api.checking import check_pair, contract_of
-from tieout.api.history import load_with_accepted
 from tieout.contract import Contract
 from tieout.errors import TieoutError
+from tieout.history.sides import load_with_accepted
 from tieout.limits import Unread
 
 if TYPE_CHECKING:
