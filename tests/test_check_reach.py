@@ -1,6 +1,6 @@
 """How far a change should reach: to every place that means the same thing, and to no other."""
 
-from checking import check, check_files, edit, only, quiet, without
+from checking import ORDERS, ROWS, check, check_files, edit, only, quiet, table, without
 
 SOUP = """\
 Serves 2
@@ -87,3 +87,52 @@ def test_a_value_that_is_taken_apart_keeps_all_its_pieces():
 
     quiet(convert(ris), "converted")
     only(convert(without(ris, "Eyre")), "Eyre", "lost")
+
+
+def test_a_threshold_falls_on_the_side_that_the_request_says():
+    def kept(least):
+        return table([row for row in ROWS if int(row[4]) >= least])
+
+    asked = "Keep only the orders with a quantity of 12 or more"
+    quiet(check("orders.csv", ORDERS, kept(12), asked), "filtered")
+    only(check("orders.csv", ORDERS, kept(13), asked), "A-102", "lost")
+
+
+def test_an_event_that_moves_to_an_earlier_day_ends_on_it_too():
+    def calendar(start, end):
+        times = f"DTSTART:202505{start}T090000\nDTEND:202505{end}T110000"
+        return f"BEGIN:VCALENDAR\nBEGIN:VEVENT\nUID:a\n{times}\nSUMMARY:Audit\nEND:VEVENT\nEND:VCALENDAR\n"
+
+    quiet(check("a.ics", calendar(22, 22), calendar(20, 20), "Move the audit to 20 May"))
+    only(check("a.ics", calendar(22, 22), calendar(20, 22), "Move the audit to 20 May"), "DTEND", "skipped")
+
+
+def test_a_new_figure_must_replace_the_old_one_and_not_its_label():
+    terms, asked = "A deposit of £50 is returned after the event.\n", "Change the deposit to £75"
+    quiet(check("hire.md", terms, edit(terms, "50", "75"), asked))
+    only(check("hire.md", terms, edit(terms, "deposit", "75"), asked), "A 75 of")
+
+
+def test_a_comment_moves_with_the_line_below_it_in_a_sort():
+    lines = [
+        "zone=4",
+        "# in seconds\nwait=30",
+        "mode=fast",
+        "# per worker\nqueue=9",
+        "# no slash\nbase=/srv",
+        "cache=on",
+    ]
+    ordered = "\n".join(sorted(lines, key=lambda entry: entry.rpartition("\n")[2])) + "\n"
+    before, asked = "\n".join(lines) + "\n", "Sort the keys"
+    quiet(check("app.properties", before, ordered, asked), "sorted")
+    astray = edit(ordered, "# per worker\nqueue=9", "queue=9").replace("zone", "# per worker\nzone")
+    only(check("app.properties", before, astray, asked), "per worker", "misfiled")
+
+
+def test_terms_are_sorted_with_their_definitions():
+    words = ["Keel", "Boom", "Tiller", "Cleat", "Mast", "Anchor", "Hull"]
+
+    def glossary(order):
+        return "\n".join(f"**{word}**\n\nThe part that sailors know as number {words.index(word)}.\n" for word in order)
+
+    quiet(check("boat.md", glossary(words), glossary(sorted(words)), "Put the terms in order, A to Z"), "sorted")

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from tieout.api.history import accept, log, prune, snapshot, undo
     from tieout.api.pairs import PairResult, check_pairs
     from tieout.api.repairing import repair
+    from tieout.api.reviewing import review
     from tieout.editor.outcome import Edit, Feedback, Plan
     from tieout.mender import Mending
     from tieout.timeline import Log, Step
@@ -47,6 +48,7 @@ __all__ = [
     "log",
     "prune",
     "repair",
+    "review",
     "snapshot",
     "undo",
 ]
@@ -59,6 +61,7 @@ _LATE = {
     "api.repairing": ("repair",),
     "mender": ("Mending",),
     "timeline": ("Log", "Step"),
+    "api.reviewing": ("review",),
     "editor.outcome": ("Edit", "Feedback", "Plan"),
 }
 

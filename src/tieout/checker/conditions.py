@@ -13,6 +13,7 @@ from datetime import date
 from itertools import pairwise
 from typing import NamedTuple
 
+from tieout.checker import lexicon
 from tieout.checker.facts import facts, inherited
 from tieout.checker.items import Item
 from tieout.checker.request import Request
@@ -216,7 +217,9 @@ class _Tests:
                 label = shown(values[0][0]._replace(value=cut, places=0 if cut == int(cut) else 2))
                 over = [at for value, at in values if value.value > cut]
                 level = [at for value, at in values if value.value == cut]
-                for sign, members in ((">", over), ("≥", over + level)):
+                signs = {">": over, "≥": over + level}
+                for sign in self._signs(cut):
+                    members = signs[sign]
                     bits = _ASKED_BITS + (0 if named else 1.5)
                     found.append(_Test(bits, f"{name} {sign} {label}", self._mask(members), True))
             ordered = sorted(values, key=lambda entry: entry[0].value)
@@ -237,6 +240,12 @@ class _Tests:
 
         for asked in (True, False):
             yield from sorted((test for test in found if test.asked is asked), key=errors)[: _SHORTLIST * (1 + asked)]
+
+    def _signs(self, cut: float) -> tuple[str, ...]:
+        """Where the request says which side a threshold itself is on, the other reading is no excuse."""
+        clauses = (c for c in self.request.clauses if any(value.value == cut for value in c.quantities))
+        said = lexicon.phrases("meaning", "with_above", "with_below").find(" ".join(c.text for c in clauses))
+        return ("≥",) if said == {"with_above"} else (">",) if said == {"with_below"} else (">", "≥")
 
     def _stated_cuts(self, unit: str, values: list[Quantity]) -> list[float]:
         whole = self.request.whole

@@ -22,7 +22,7 @@ from tieout.checker.tokens import (
     tokens,
 )
 
-_CLOCK = re.compile(r"\d+:\d\d")
+_CLOCK = re.compile(r"(?<!\d)\d+:\d\d")
 _VERBS = frozenset(["add", "remove", "change", "protect"])
 _QUOTED = r"\"[^\"]+\"|“[^”]+”|「[^」]+」|『[^』]+』|`[^`]+`|(?<!\w)'[^']+'(?!\w)"
 

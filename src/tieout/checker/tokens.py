@@ -31,6 +31,7 @@ _NUMBER = (
 )
 # No-break spaces are tokens, so that losing one is seen.
 _TOKEN = (
+    r"(?<![\w+/=])[A-Za-z\d+/=]{1000,}+|"  # an embedded picture or key, which has no words to compare
     rf"\d{{8}}T\d{{6}}|(?:{_DATE})(?:[T ](?=\d\d:)(?:{CLOCK}))?(?!\d)|(?:{CLOCK})(?![\d:])|\d+(?:\.\d+){{2,}}"
     rf"|(?:(?<![\w)\]%.-])[-−](?=\.?\d))?(?:{_NUMBER})"
     rf"|[{CJK}]|[^\W\d{CJK}][^\W{CJK}]*(?:['’][a-z]{{1,2}}\b)?|[^ \t\n\r]"

@@ -28,6 +28,10 @@ def hold_the_rest(
         if not old or not fresh:
             continue
         rejected = formats.read(name, after[name], reject=fresh)
+        # A deleted note, and the changes in it, come to light only once the deletion of its reference is rejected.
+        while hidden := _unseen(rejected.revisions - old.revisions - fresh, fresh):
+            fresh |= hidden
+            rejected = formats.read(name, after[name], reject=fresh)
         untracked = comparison.account_for(parts_of(old), parts_of(rejected), [], Request())
         for claim in untracked.claims:
             untracked.flags += claim.flags
@@ -43,3 +47,9 @@ def hold_the_rest(
         )
         found[name] = replace(rejected, name=old.name)
     return found
+
+
+def _unseen(revisions: frozenset[str], fresh: frozenset[str]) -> frozenset[str]:
+    """Those of `revisions` that someone made on a day on which they made one of the `fresh`."""
+    sittings = {tuple(identity.split("|")[1:3]) for identity in fresh}
+    return frozenset(identity for identity in revisions if tuple(identity.split("|")[1:3]) in sittings)

@@ -11,7 +11,8 @@ from tieout.cli import workspace
 from tieout.cli.options import ContractParser, contract_from
 from tieout.cli.streams import TIES_OUT
 from tieout.history.scan import MAX_FILE_BYTES
-from tieout.render.timeline import counted, names
+from tieout.render.timeline import names
+from tieout.render.wording import counted
 from tieout.timeline import Recorded
 
 _DESCRIPTION = """\
@@ -29,6 +30,7 @@ def run(argv: Sequence[str]) -> int:
     # A settings file binds a delegated step, but does not make a step delegated.
     delegated = any((arguments.delegated, arguments.asked, arguments.allow, arguments.keep, arguments.exact))
     terms = asdict(contract_from(arguments)[0]) if delegated else {}
+    terms.pop("implied", None)  # no flag sets it
     done = snapshot(arguments.place or ".", delegated=delegated, note=arguments.note, amend=arguments.amend, **terms)
     for name in done.too_large:
         workspace.warn(f"{name} is not recorded, as it is over {MAX_FILE_BYTES // 10**6} MB; list it in .tieoutignore")

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from datetime import datetime
 
 from tieout.render.screen import BOLD, CYAN, DIM, GREEN, RED, YELLOW, Cell, Screen, wrap
+from tieout.render.wording import counted
 from tieout.report import Finding, Score
 from tieout.timeline import Log, Step
 
@@ -35,10 +36,6 @@ def search_to_terminal(log: Log, screen: Screen) -> str:
     culprit = _name(log.steps[-1]).capitalize()
     verdict = f"{culprit} lost {value}. {now}" if log.lost_in else f"{value} is not lost. {now}"
     return "\n".join([*lines, "", *page.said(verdict, RED if log.lost_in else GREEN), ""])
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
 
 
 def names(files: Sequence[str], most: int = MAX_LISTED) -> str:

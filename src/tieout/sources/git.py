@@ -22,6 +22,8 @@ MAX_SIBLING_BYTES = 1_000_000
 MAX_SIBLING_FOLDERS = 50
 # Blobs are fetched together up to this total, and past it one at a time.
 _BATCH_BYTES = 128 * limits.MB
+# Unchanged files beside these may refer into them, so that a change breaks a reference there.
+_REFERRED_TO = (".tex", ".bib", ".md", ".sql", ".mtl", ".obj", ".beancount", "stops.txt", "routes.txt", "trips.txt")
 
 
 class _State(NamedTuple):
@@ -57,8 +59,9 @@ def read_git(target: str | None, *, staged: bool, revision: str | None) -> Pair:
     # Git also lists files of which only the time stamp or the mode changed.
     for name in [name for name, data in before.items() if after.get(name) == data]:
         del before[name], after[name]
-    if added := after.keys() - before.keys():
-        sources, _ = _contents(repository, _siblings(repository, first.tree, added, before), [])
+    linked = {name for name in before if name.lower().endswith(_REFERRED_TO)}
+    if drawing := (after.keys() - before.keys()) | linked:
+        sources, _ = _contents(repository, _siblings(repository, first.tree, drawing, before), [])
         before, after = before | sources, after | sources
 
     label = second.label if second else "index" if staged else "work tree"
@@ -107,7 +110,7 @@ def _state(repository: Repository, revision: str) -> _State:
 
 
 def _siblings(repository: Repository, tree: str, added: Collection[str], changed: Collection[str]) -> list[Entry]:
-    """Small unchanged files beside or above the added ones: namesakes first, then the nearest."""
+    """Small unchanged files beside or above the given ones: namesakes first, then the nearest."""
     distances: dict[str, int] = {}
     for name in added:
         parts = name.split("/")[:-1]

@@ -74,7 +74,7 @@ def variants(cell: Cell) -> set[str]:
 
 def _cell(leaf: Item, path: str, seen: dict[str, int]) -> Cell:
     name, text = leaf.field, leaf.text
-    if not name and (label := _LABEL.match(text)):
+    if not name and (label := _LABEL.match(text[:200])):
         name, text = label[1], text[label.end() :]
     slot = f"{path}{name or leaf.kind}"
     seen[slot] = seen.get(slot, 0) + 1

@@ -58,6 +58,8 @@ def _names(text: str) -> Iterator[Fact]:
             continue
         opens = not any(other[0].isalnum() for other in words[max(0, at - 3) : at]) or words[at - 1] in '.:"“(*—-–?!|'
         marked = bool(re.search(r"[a-z][A-Z]|[A-Z]{2}|\w_\w|[A-Za-z]\d\d", word))
+        if word.isupper() and word.isalpha() and len(word) > 6:
+            continue  # too long for an acronym, so it is emphasis
         word = re.sub(r"['’]\w*$", "", word)
         if (
             len(word) > 1

@@ -59,6 +59,10 @@ def flips(was: str, now: str) -> Iterator[str]:
     if moved[0] & moved[1] and set(numbers_in(was)) == set(numbers_in(now)) and not has_cjk(was):
         yield f"a unit or a day changed: “{clip(was, 90)}” → “{clip(now, 90)}”"
         return
+    counts = [lexicon.scales("counts").find(text) for text in (was, now)]
+    if counts[0] - counts[1] and counts[1] - counts[0]:
+        yield f"how often changed: “{clip(was, 90)}” → “{clip(now, 90)}”"
+        return
     sureness = lexicon.phrases("meaning", "hedge", "certainty")
     if sureness.find(was) == {"hedge"} and sureness.find(now) == {"certainty"}:
         yield f"what was hedged is now certain: “{clip(now, 120)}”"

@@ -227,7 +227,7 @@ def _claim(
 
 def _other_rate(line: Line, request: Request) -> str:
     """The rate in the request that a factor was evidently meant to be."""
-    percentages = re.findall(r"\d+(?:\.\d+)? ?%", request.text)
+    percentages = re.findall(r"(?<!\d)\d+(?:\.\d+)? ?%", request.text)
     if len(percentages) == len(request.whole.quantities) == 1 and 0.5 < line.factor < 2:
         return str(percentages[0])
     near = (number for number in request.whole.numbers if number % 1 and 0.002 < abs(line.factor / number - 1) < 0.2)

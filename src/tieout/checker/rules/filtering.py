@@ -7,7 +7,7 @@ from itertools import islice, pairwise
 from tieout.checker.account import Account, Claim, Flag, flag_added, flag_lost, flag_value, listing
 from tieout.checker.diff import Diff, runs
 from tieout.checker.facts import facts
-from tieout.checker.items import Item, plural
+from tieout.checker.items import Item, Part, plural
 from tieout.checker.request import Request
 from tieout.checker.sequence import few, grouped
 from tieout.checker.tokens import atoms
@@ -32,8 +32,12 @@ def shared_frames(diff: Diff, account: Account) -> None:
         )
         dealt = {kind for kind, group in spread.items() if len(group) > 3 and len({item.part for item in group}) > 1}
 
+        midst = _from_the_midst(diff.olds) if own is diff.news else set()
+
         def is_frame(item: Item) -> bool:
             everywhere = len(homes[item.digest]) >= max(3, len(own) - 1)
+            if len(own) > 2 and not everywhere and item.digest in midst and item.kind != "header":
+                return False
             return (
                 item.kind == "header"
                 or everywhere
@@ -65,6 +69,17 @@ def shared_frames(diff: Diff, account: Account) -> None:
             claim.flags = _frames_missing(shared, homes) if own is diff.news else []
             account.claims.append(claim)
             diff.close(shared)
+
+
+def _from_the_midst(parts: Sequence[Part]) -> set[int]:
+    """The digests of the records that stood well inside a file, and so framed nothing."""
+    inner = (part.records[len(part.records) // 3 + 1 : -1] for part in parts)
+    return {
+        record.digest
+        for records in inner
+        for record in records
+        if len(record.words()) > 30 and record.kind != "heading"
+    }
 
 
 def _frames_missing(shared: Sequence[Item], homes: dict[int, set[str]]) -> list[Flag]:

@@ -11,7 +11,7 @@ from tieout.checker.sequence import grouped
 from tieout.checker.tokens import atoms
 from tieout.document import Role
 
-_REFERENCE = re.compile(r"(?:('[^']+'|\w+)!)?(?<![\w.])R(\[-?\d+\]|\d*)C(\[-?\d+\]|\d*)(?![\w(])")
+_REFERENCE = re.compile(r"(?:('[^']+'|(?<!\w)\w+)!)?(?<![\w.])R(\[-?\d+\]|\d*)C(\[-?\d+\]|\d*)(?![\w(])")
 _CELL = re.compile(r"!\$?([A-Z]+)\$?(\d+)$")
 _RANGE = re.compile(r"\$?[A-Z]{1,3}\$?\d+")
 

@@ -12,6 +12,7 @@ from tieout.checker.diff import Diff, runs
 from tieout.checker.facts import facts
 from tieout.checker.items import Item, plural
 from tieout.checker.request import Request
+from tieout.checker.rules.entries import heads_among
 from tieout.checker.rules.splitting import sorter
 from tieout.checker.sequence import few, grouped, rising
 from tieout.checker.terms import terms
@@ -107,6 +108,8 @@ def _judge(lists: list[list[Item]], account: Account) -> None:
         main = _main_kind(items)
         text = items[0].part.document.family in ("prose", "code") or items[0].kind in ("paragraph", "heading", "slide")
         sorting = _sorting(main, request) if asked or len(moved) > 1 or _interleaved(items) else None
+        if asked and text and not sorting and (heads := heads_among(items)):
+            main, sorting = heads, _sorting(heads, request)
         if sorting and (len(sorting.strays) < len(moved) or _interleaved(items) or not sorting.strays):
             fresh = SortedClaim("sorted", sorting.text, [], tied=asked or sorting.asked)
             fresh.keys = sorting.keys

@@ -24,6 +24,7 @@ from tieout.checker.sites import (
 )
 from tieout.checker.tokens import clip, has_cjk, is_word, quantity, simplified, stem, tokens
 
+_LONGEST_CORE = 400  # characters; a longer change is no renaming
 _PIECE = re.compile(r"[A-Z]+(?![a-z])|[^\W\d_][^\W\dA-Z_]*|\d+|['’]s|.", re.DOTALL)
 _WEIGHED_IN_ANY_FILE = 10_000
 
@@ -35,7 +36,13 @@ def core(edit: Edit) -> tuple[str, str]:
 
 @lru_cache(1 << 16, typed=True)
 def _core(was: str, now: str) -> tuple[str, str]:
-    if not (was and now) or has_cjk(was + now) or quantity(was) or not re.search(r"[^\W\d]", was):
+    if (
+        not (was and now)
+        or len(was) + len(now) > _LONGEST_CORE
+        or has_cjk(was + now)
+        or quantity(was)
+        or not re.search(r"[^\W\d]", was)
+    ):
         return was.casefold(), now.casefold()
     old, new = ([piece.casefold() for piece in _PIECE.findall(text)] for text in (was, now))
     while min(len(old), len(new)) > 1 and old[-1] == new[-1]:

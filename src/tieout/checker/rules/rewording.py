@@ -65,6 +65,9 @@ def find(diff: Diff, account: Account) -> None:
         for leaf in texts
         if leaf.role is not Role.DATA or not leaf.field or changed[leaf.field] > 1 or sizes[leaf.field] < 4
     ]
+    blanks = [leaf for leaf in texts if not leaf.text]
+    if len(blanks) > 1 == len(texts) - len(blanks):
+        texts = blanks  # the work was to fill gaps, and one entry that had its text changed too
     texts, loose = _in_scope(texts, loose, request)
     olds = sorted([*texts, *(leaf for item in loose[0] for leaf in item.leaves if is_text(leaf))], key=_place)
     news = [

@@ -101,6 +101,8 @@ class _Work:
             return False
         if all(len(word) == 1 and word.isalpha() and f"%{word}" in edit.old.text for word in gone) and gone:
             return self.reshaping  # the letter of a placeholder is no name
+        if re.search(rf"\{{{re.escape(edit.was)}[:!}}]", edit.old.text) and edit.was.isdigit():
+            return self.reshaping  # nor is its position a figure
         if not self.reshaping and edit.old.role is Role.CODE:
             return self._only_gained(edit) and (
                 bool(came) or not _OPERATORS.fullmatch(edit.now) or len(self.edits[edit.old]) > 1

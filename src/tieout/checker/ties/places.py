@@ -78,6 +78,7 @@ def pointed_at(ties: Ties) -> None:
                 _accept(group, clause, ties)
     diff = ties.diff
     alone = not ties.account.claims and len({edit.old for edit in diff.edits}) == 1 and not diff.lost and not diff.added
+    alone = alone and ties.outbid.isdisjoint(diff.edits)
     if alone and ties.request.permits("change", "rewrite") and not unspent(ties, ties.request.asks):
         _accept(diff.edits, ties.request.whole, ties)  # the one thing that changed is presumably the thing asked for
 

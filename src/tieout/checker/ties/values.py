@@ -9,7 +9,7 @@ from tieout.checker.items import Item
 from tieout.checker.request import Clause
 from tieout.checker.rules.arithmetic import step_of
 from tieout.checker.sites import Site, flag_skipped, has_own_label, site_of, untouched
-from tieout.checker.terms import spelled_numbers, terms
+from tieout.checker.terms import numbers_in, spelled_numbers, terms
 from tieout.checker.ties.consequences import follows_from_words
 from tieout.checker.ties.state import FLOOR, Ties
 from tieout.checker.tokens import DAY, atoms, is_word, quantity, tokens
@@ -22,7 +22,8 @@ _LEAD = 0.25  # less than one word of the request in the heading above
 
 def stated(ties: Ties) -> None:
     bids: dict[tuple[Clause, tuple[str, ...]], list[tuple[float, Edit]]] = {}
-    for edit in ties.diff.edits:
+    ties.outbid.update(filter(_replaces_its_label, ties.diff.edits))
+    for edit in (edit for edit in ties.diff.edits if edit not in ties.outbid):
         own = frozenset(terms(edit.now)) | ties.new_values
         scored = [(ties.relevance.wide_score(edit.old, c, own), c) for c in ties.request.asks if _states(c, edit, ties)]
         if scored:
@@ -35,6 +36,14 @@ def stated(ties: Ties) -> None:
         # A short value that the request happens to hold counts for nothing far from where its clause points.
         if best >= 0.25 * top or len(model.now) > 3 or ties.request.mentions(model.was):
             _award(clause, model, [edit for _, edit in entries], ties)
+
+
+def _replaces_its_label(edit: Edit) -> bool:
+    """Whether a figure took the place of a word, while the figure that the word names is still there."""
+    if edit.in_name or not (edit.was.isalpha() and edit.was.islower() and quantity(edit.now.lstrip("$€£¥"))):
+        return False
+    following = tokens(edit.old.text)[edit.hunk[1] : edit.hunk[1] + 4]
+    return not numbers_in(edit.was) and any(map(quantity, following))
 
 
 def _clock_alone(edit: Edit) -> tuple[str, ...]:
@@ -115,7 +124,10 @@ def _award(clause: Clause, model: Edit, edits: Sequence[Edit], ties: Ties) -> No
         shared = near[0] & near[1] - {
             t for site in left for t, nearness in relevance.context(site.leaf).items() if nearness >= 0.8
         }
-        return (distinctive and not left) or (bool(shared) and relevance.wide_score(edit.old, clause, own) > 0.4 * best)
+        apart = not distinctive and lead(edit.old) >= 4 * _LEAD  # a whole word of the clause fits only the best place
+        return (distinctive and not left) or (
+            bool(shared) and not apart and relevance.wide_score(edit.old, clause, own) > 0.4 * best
+        )
 
     # The request names a record in which this field did not change: the value went to the wrong one.
     unmet = {term for term in request.terms - own if relevance.context(model.old).get(term, 0) < 0.8}
@@ -180,13 +192,18 @@ def _is_sum(edit: Edit) -> bool:
 
 
 def _same_day(edit: Edit, ties: Ties) -> None:
-    """A record that was moved to a later day must not still end on the old one."""
+    """A record that was moved to another day must not still end on the old one."""
     step = step_of(edit)
     if not step or step.old.unit != "date":
         return
     for leaf in edit.old.record.own_values():
         value = quantity(leaf.text) if leaf.mate and leaf.mate.text == leaf.text else None
-        if value and value.value // DAY == step.old.value // DAY and step.old.value <= value.value < step.new.value:
+        if not value or value.value // DAY != step.old.value // DAY or value.value < step.old.value:
+            continue
+        # Either it now ends before it starts, or a few hours have become a day or more.
+        if value.value < step.new.value or (
+            value.value > step.old.value and step.new.value // DAY < value.value // DAY
+        ):
             ties.account.flags.append(flag_skipped(Site(leaf, 0), None))
 
 

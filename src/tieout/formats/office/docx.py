@@ -116,6 +116,8 @@ class _Story:
                 continue
             paragraph, boxes = self._runs.read(child, from_table)
             is_gone = not paragraph.text and (child.get("joined") is not None or child.get("deleted") is not None)
+            # Word and LibreOffice give no number to a paragraph that only ends a section.
+            is_gone = is_gone or (not paragraph.text and child.find("pPr/sectPr") is not None)
             item = None if is_gone else self._document.numbering.advance(child)
             if not paragraph.is_empty:
                 paragraph.style = self._document.styles.heading(child)
