@@ -136,3 +136,10 @@ def test_terms_are_sorted_with_their_definitions():
         return "\n".join(f"**{word}**\n\nThe part that sailors know as number {words.index(word)}.\n" for word in order)
 
     quiet(check("boat.md", glossary(words), glossary(sorted(words)), "Put the terms in order, A to Z"), "sorted")
+
+
+def test_a_removal_must_take_what_the_request_names_first():
+    chores = "# Chore list\n\n- sweep the yard\n- feed the hens\n- fetch logs\n"
+    asked = "Remove the hens from the list"
+    quiet(check("chores.md", chores, without(chores, "hens"), asked), "removed")
+    only(check("chores.md", chores, edit(chores, "# Chore list\n\n", ""), asked), "Chore list", "lost")

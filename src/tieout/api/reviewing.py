@@ -7,10 +7,11 @@ from collections.abc import Callable, Collection, Iterable
 from typing import TYPE_CHECKING
 
 from tieout.api.checking import check_pair, contract_of
-from tieout.api.history import accept, load_with_accepted
+from tieout.api.history import accept
 from tieout.api.repairing import Repair
 from tieout.contract import Contract
 from tieout.errors import TieoutError
+from tieout.history.sides import load_with_accepted
 from tieout.report import Report
 from tieout.sources import Pair
 

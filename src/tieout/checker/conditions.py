@@ -156,7 +156,9 @@ class _Tests:
             if " " in value:
                 return value in phrases
             return value in request.whole.terms and not quantity(value)
-        figure = test == "is" and quantity(value)
+        figure = quantity(value) if test == "is" else None
+        if figure and len(self._signs(figure.value)) == 1:
+            return False  # it is a threshold
         return request.mentions(value) > 0.6 and (not figure or len(value) > 3 or request.names(name))
 
     def all(self) -> list[_Test]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from tieout.checker import lexicon
 from tieout.checker.account import Account, Claim, flag_added, listing
 from tieout.checker.diff import Diff
 from tieout.checker.items import Item
@@ -11,6 +12,7 @@ from tieout.checker.ties.state import FLOOR, Ties, units, words_of
 from tieout.checker.tokens import atoms, clip, plain, quantity
 from tieout.document import Role
 
+_MOST_HOLDERS = 20_000
 _NEAR_BEST = 0.55  # the share of the best place's relevance at which a clause covers another too
 
 
@@ -40,9 +42,25 @@ def removals(ties: Ties) -> None:
             chosen = [unit for score, unit in scored if score >= _NEAR_BEST * best]
         else:
             chosen = open_units if len(open_units) == 1 and ties.idle else []
+        if _spares_its_object(clause, chosen, ties):
+            continue
         for unit in chosen:
             ties.accept_items(unit, clause)
         open_units = [unit for unit in open_units if unit not in chosen]
+
+
+def _spares_its_object(clause: Clause, chosen: Sequence[Sequence[Item]], ties: Ties) -> bool:
+    """Whether the first thing that a clause names is one record, which is still there: "the map from the list"."""
+    named = (term for term in terms(clause.text) if not lexicon.intents().find(term))
+    first = next(named, "")
+    records = (item for unit in chosen for item in unit[:20] if item.size > 1)
+    if not chosen or any(first in ties.relevance.context(item) for item in records):
+        return False
+    holders = [leaf for leaf in ties.diff.old_leaves[:_MOST_HOLDERS] if first in terms(f"{leaf.name} {leaf.text}")]
+    if len(holders) != 1 or not holders[0].mate or holders[0].mate.text != holders[0].text:
+        return False
+    (holder,) = holders
+    return len(terms(holder.text)) <= 6 and holder.kind != "heading" and holder.role in (Role.DATA, Role.PROSE)
 
 
 def additions(ties: Ties) -> None:
