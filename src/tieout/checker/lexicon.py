@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Iterable
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
 from tieout.checker.tokens import CJK, simplified, stem
@@ -12,6 +12,7 @@ _WORD = rf"[{CJK}]|[^\W_{CJK}]+(?:'[a-z]+)?"
 _ASCII_WORD = r"[^\W_]+(?:'[a-z]+)?"  # compiles a hundred times as fast
 
 
+@lru_cache(256)  # one sentence is searched for many lists in a row
 def _key(text: str) -> tuple[str, ...]:
     text = text.casefold().replace("’", "'")
     return tuple(stem(word, whole=True) for word in re.findall(_ASCII_WORD if text.isascii() else _WORD, text))

@@ -35,7 +35,9 @@ _ALLOCATIONS = 500_000  # between collections; Python's 700 would have it search
 def main(argv: Sequence[str] | None = None) -> int:
     if argv is not None:
         return _run(list(argv))
-    gc.set_threshold(_ALLOCATIONS)
+    # All that one check builds is needed until it ends. A threshold of 0 turns collection off.
+    single = sys.argv[1:2] == ["check"] and not any(word.startswith(("--pairs", "--since")) for word in sys.argv)
+    gc.set_threshold(0 if single else _ALLOCATIONS)
     status = _run(sys.argv[1:])
     gc.freeze()  # the process is about to end, and need not take a million records apart first
     return status
