@@ -7,6 +7,7 @@ What is left at the end is searched for anywhere.
 
 from collections import Counter
 from collections.abc import Sequence
+from itertools import pairwise
 
 from tieout import progress
 from tieout.checker.items import Item, Part, link, unlink
@@ -189,7 +190,7 @@ class _Aligner:
         for old, new in same_where_stable(olds, news, stable):
             self.join(old, new)
             joined += 1
-        ranked = []
+        ranked, scores = [], {}
         for score, old, new in similar(_free(olds), _free(news), stable):
             assert old.parent and new.parent
             near = old.parent.mate is new.parent or not (old.parent.parent or new.parent.parent)
@@ -197,9 +198,22 @@ class _Aligner:
                 continue
             if score >= (_NEAR if near else _FAR) + 0.25 * (old.kind != new.kind and not near):
                 drift = abs(old.index / len(old.parent.children) - new.index / len(new.parent.children))
+                scores[old, new] = round(score, 9)
                 ranked.append((round(score + 0.1 * near - 0.04 * drift, 9), old, new))
         ranked.sort(key=lambda entry: -entry[0])
+        chosen: dict[Item, Item] = {}
+        taken: set[Item] = set()
         for _, old, new in ranked:
+            if old not in chosen and new not in taken and old.mate is None and new.mate is None:
+                chosen[old] = new
+                taken.add(new)
+        # Position in the parent misleads after a split, so twins that fit either way keep their order.
+        for a, b in pairwise([old for old in olds if old in chosen]):
+            x, y = chosen[a], chosen[b]
+            is_tie = scores.get((a, y)) == scores[a, x] and scores.get((b, x)) == scores[b, y]
+            if is_tie and a.parent is b.parent and x.parent is y.parent and x.index > y.index:
+                chosen[a], chosen[b] = y, x
+        for old, new in chosen.items():
             if old.mate is None and new.mate is None:
                 self.join(old, new)
                 joined += 1

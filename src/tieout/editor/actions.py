@@ -2,17 +2,20 @@
 
 from typing import Literal
 
-from pydantic import Field
+from pydantic import ConfigDict, Field
 
 from tieout.models.replies import Shape
 
 
 class Replace(Shape):
+    # A small model that is held to the schema never writes a key that it may leave out.
+    model_config = ConfigDict(json_schema_extra=lambda schema: schema.update(required=["op", "find", "text", "all"]))
+
     op: Literal["replace"]
     find: str
     text: str
-    lines: str = ""
     all: bool = False
+    lines: str = ""
     file: str = ""
 
 

@@ -51,7 +51,7 @@ def _replace(action: Replace, changes: Changes) -> None:
     if found and not chosen:
         raise addresses.not_one(source, find, [spot[0] for spot in found], f"None is on line {action.lines}.")
     if not chosen or (len(chosen) > 1 and not action.all):
-        advice = 'Give more of the text, or "lines", or "all": true.'
+        advice = 'To replace them all, send "all": true. For one of them, make "find" longer or add "lines".'
         raise addresses.not_one(source, find, [spot[0] for spot in chosen], advice)
     for _, start, within in chosen:
         changes.splice(start, start + len(find), text, within)

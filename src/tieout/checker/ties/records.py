@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from tieout.checker import lexicon
-from tieout.checker.account import Account, Claim, flag_added, listing
+from tieout.checker.account import Account, Claim, flag_added, flag_lost, listing
 from tieout.checker.diff import Diff
 from tieout.checker.items import Item
 from tieout.checker.request import Clause
@@ -42,25 +42,29 @@ def removals(ties: Ties) -> None:
             chosen = [unit for score, unit in scored if score >= _NEAR_BEST * best]
         else:
             chosen = open_units if len(open_units) == 1 and ties.idle else []
-        if _spares_its_object(clause, chosen, ties):
-            continue
+        meant = _spared_object(clause, chosen, ties)
         for unit in chosen:
-            ties.accept_items(unit, clause)
+            if meant:
+                ties.account.flags.append(flag_lost(unit, note=f", but the request is about {meant.label(40)}"))
+                ties.diff.close(unit)
+            else:
+                ties.accept_items(unit, clause)
         open_units = [unit for unit in open_units if unit not in chosen]
 
 
-def _spares_its_object(clause: Clause, chosen: Sequence[Sequence[Item]], ties: Ties) -> bool:
-    """Whether the first thing that a clause names is one record, which is still there: "the map from the list"."""
-    named = (term for term in terms(clause.text) if not lexicon.intents().find(term))
+def _spared_object(clause: Clause, chosen: Sequence[Sequence[Item]], ties: Ties) -> Item | None:
+    """The one value that a clause names first, as in "the map from the list", if it is still there."""
+    named = (term for word in clause.text.split() if not lexicon.intents().find(word) for term in terms(word))
     first = next(named, "")
     records = (item for unit in chosen for item in unit[:20] if item.size > 1)
     if not chosen or any(first in ties.relevance.context(item) for item in records):
-        return False
+        return None
     holders = [leaf for leaf in ties.diff.old_leaves[:_MOST_HOLDERS] if first in terms(f"{leaf.name} {leaf.text}")]
     if len(holders) != 1 or not holders[0].mate or holders[0].mate.text != holders[0].text:
-        return False
+        return None
     (holder,) = holders
-    return len(terms(holder.text)) <= 6 and holder.kind != "heading" and holder.role in (Role.DATA, Role.PROSE)
+    short = len(terms(holder.text)) <= 6 and holder.kind != "heading"
+    return holder if short and holder.role in (Role.DATA, Role.PROSE) else None
 
 
 def additions(ties: Ties) -> None:
