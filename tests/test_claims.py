@@ -52,7 +52,7 @@ def extracted(path=None, **options):
 def test_claims_lose_their_markup_and_keep_their_lines(folder):
     (folder / "a.md").write_text(
         "# History in 2024\n\nDr. Ames **bought** it from [J. Fry](http://example.com/fry) in Jan. 1974.[^1]\n"
-        "It cost $1.5 million.\n\nThe parts are:\n\n- The roof is slate\n\n```\nprint('It is not a claim.')\n```\n\n"
+        "It cost \\$1.5 million.\n\nThe parts are:\n\n- The roof is slate\n\n```\nprint('It is not a claim.')\n```\n\n"
         "## Visits rose 12%\n\n| Year | Visits |\n|---|---|\n| 2023 | 8,200 |\n"
     )
     assert extracted("a.md")[0] == [

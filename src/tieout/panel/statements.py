@@ -29,6 +29,7 @@ _MARKUP = (
     (re.compile(r"!\[[^\[\]]*\]\([^()]*\)|\[\^[^\[\]]+\]:?|\[\d{1,3}\](?!\()|~?\\(?:cite\w*|label)\{[^{}]*\}"), ""),
     (re.compile(r"\[([^\[\]]+)\]\([^()]*\)"), r"\1"),
     (re.compile(r"\\[a-zA-Z]+\*?\{([^{}]*)\}"), r"\1"),
+    (re.compile(r"\\([%$&#_])"), r"\1"),
     (re.compile(r"<br ?/?>"), " "),
     (re.compile(r"</?[a-zA-Z][\w-]*(?:\s[^<>]*)?>|\*\*|`"), ""),
     (re.compile(r"(?<!\w)([*_]{1,2})(?=\S)([^*_]+)(?<=\S)\1(?!\w)"), r"\2"),
@@ -36,6 +37,7 @@ _MARKUP = (
 _GROUPING = re.compile(r"(?<=\d),(?=\d{3}\b)")
 _LIST_MARK = _MARKUP[0][0]
 _SHORTEST_WRAPPED_LINE = 50  # characters; a shorter line that the next does not plainly continue stands alone
+_LINES_AHEAD = 3
 _SILENT = (Role.SYNTAX, Role.STYLE, Role.HEADER, Role.FORMULA)
 _CODE_BLOCK = "code block"
 
@@ -139,7 +141,7 @@ def _sentences(lines: Sequence[Item]) -> Iterator[_Found]:
     for sentence in split(text):
         # The markup is gone, so a sentence's place is where its first word next stands in the source.
         opening = sentence.split()[0][:12].rstrip(".,;:")
-        for later in range(at, len(lines)):
+        for later in range(at, min(at + _LINES_AHEAD, len(lines))):
             if (spot := lines[later].text.find(opening, offset if later == at else 0)) >= 0:
                 at, offset = later, spot
                 break
