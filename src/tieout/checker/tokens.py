@@ -206,7 +206,8 @@ def sole_quantity(text: str) -> Quantity | None:
 
 
 def has_cjk(text: str) -> bool:
-    return not text.isascii() and bool(_compiled(f"[{CJK}]").search(text))
+    # The ranges are slow to compile, and a word from the Chinese tables shows itself by its first character.
+    return not text.isascii() and ("\u4e00" <= text[0] <= "\u9fff" or bool(_compiled(f"[{CJK}]").search(text)))
 
 
 @cache

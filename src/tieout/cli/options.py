@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import argparse
 import sys
+from functools import partial
 
 from tieout import settings
 from tieout.api.checking import contract_of
@@ -11,12 +12,15 @@ from tieout.cli.streams import screen_of
 from tieout.contract import DATE_ORDERS, DECIMAL_MARKS, Contract
 from tieout.render.screen import Cell
 
+_HELP_WIDTH = 80
+
 
 class ContractParser(argparse.ArgumentParser):
     """A command's parser with --asked, --allow, --keep and --exact, and the flags for ambiguous values."""
 
     def __init__(self, command: str, usage: str, description: str) -> None:
-        layout = argparse.RawDescriptionHelpFormatter
+        # Left to find the width itself, argparse imports shutil, and with it every compression library.
+        layout = partial(argparse.RawDescriptionHelpFormatter, width=min(_HELP_WIDTH, screen_of(sys.stdout).width) - 2)
         super().__init__(f"tieout {command}", usage, description, formatter_class=layout, allow_abbrev=False)
         entry = "ENTRY is a kind of change, a field, a file pattern, an address, or text\nin the document."
         add = self.add_argument_group("what may change", entry).add_argument

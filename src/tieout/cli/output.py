@@ -6,6 +6,7 @@ import argparse
 import os
 import sys
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 from tieout import __version__
 from tieout.cli.streams import screen_of, write
@@ -13,7 +14,9 @@ from tieout.errors import TieoutError
 from tieout.render import Origin, Screen, to_json, to_terminal
 from tieout.report import Report
 from tieout.sources import Pair, Side
-from tieout.timeline import Step
+
+if TYPE_CHECKING:
+    from tieout.timeline import Step
 
 FORMATS = ("terminal", "json", "html", "markdown", "sarif")
 _AUTHOR = "tieout"  # of the tracked changes in a redline

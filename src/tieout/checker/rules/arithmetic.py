@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
+from itertools import islice
 from typing import NamedTuple
 
 from tieout.checker import dates, figures
@@ -53,7 +54,8 @@ def find(diff: Diff, account: Account) -> None:
             group = [step for step in group if step.edit not in taken]
         for line, obeying in rules:
             wrong = _exceptions(obeying, group, rules)
-            group = [step for step in group if step not in wrong]
+            faulty = {step.edit for step in wrong}
+            group = [step for step in group if step.edit not in faulty]
             account.claims.append(_claim(line, obeying, wrong, points, diff, account.request))
             diff.close(step.edit for step in (*obeying, *wrong))
 
@@ -238,7 +240,7 @@ def _is_list_number(site: Site) -> bool:
     words = tokens(site.leaf.text)
     return (
         site.leaf.role is Role.PROSE
-        and not any(map(is_word, words[: site.at]))
+        and not any(map(is_word, islice(words, site.at)))
         and "".join(words[site.at + 1 : site.at + 2]) in (".", ")", "、")
     )
 

@@ -338,7 +338,8 @@ def _identifiers(diff: Diff, account: Account) -> None:
     known = [site for site in left if site.token in words]
     missed = reach(done, left, account.request).skipped or reach(done, known, account.request).skipped
     flags = [flag_skipped(site, words.get(site.token)) for site in missed]
-    wrong = [edit for edit in diff.edits if edit.was in words and edit not in set(same)]
+    recased = set(same)
+    wrong = [edit for edit in diff.edits if edit.was in words and edit not in recased]
     flags += [flag_edit(edit, expected=words[edit.was]) for edit in wrong]
     was, now = commonest((edit.was, edit.now) for edit in same)[0]
     summary = (

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 from functools import partial
-from pathlib import PurePath
 
 from tieout.document import Node, Problem
 from tieout.formats.base import Format
@@ -70,6 +69,8 @@ FORMATS: tuple[Format, ...] = (
 
 def claims(name: str) -> bool:
     """Whether the file name is that of a programming language, which the format "code" can then read."""
+    from pathlib import PurePath
+
     from pygments.lexers import find_lexer_class, get_all_lexers
 
     path = PurePath(name)
