@@ -83,7 +83,7 @@ def _rendered(report: Report, pair: Pair, arguments: argparse.Namespace, steps: 
         from tieout.render.sarif import to_sarif
 
         return to_json(to_sarif(report, _as_paths(pair.before), _as_paths(pair.after), __version__), screen.encoding)
-    return to_terminal(report, before, after, screen, everything=arguments.all)
+    return to_terminal(report, before, after, screen, everything=arguments.all, hint=not steps)
 
 
 def _is_on_disk(side: Side) -> bool:

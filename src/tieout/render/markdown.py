@@ -34,7 +34,11 @@ def to_markdown(report: Report, before: Origin, after: Origin, *, everything: bo
     room = None if everything else MAX_BYTES - _RESERVE - _size(head + patterns + unverified)
     damage_first = sorted(report.findings, key=lambda finding: finding.level != "damage")
     findings = _section("Findings", (_finding(each, origins) for each in damage_first), len(damage_first), room)
-    score = wording.shares(report.score).replace("<", "&lt;") if wording.has_changes(report) else ""
+    score = (
+        wording.shares(report.score).replace("<", "&lt;")
+        if wording.has_changes(report) and wording.is_edit(report)
+        else ""
+    )
     return "\n\n".join(filter(None, (head, findings, unverified, patterns, score))) + "\n"
 
 

@@ -25,7 +25,7 @@ def to_terminal(
 ) -> str:
     """`everything` lifts the caps on findings, and lists the changes behind each pattern. `hint` suggests a repair."""
     page = _Page(report, Origins(before, after), screen, everything)
-    closing = page.verdict() + (page.hint() if hint else [])
+    closing = page.verdict() + (page.hint() if hint and wording.is_edit(report) else [])
     sections = (page.header(), page.patterns(), page.findings(), page.unverified(), closing)
     return "\n\n".join("\n".join(lines) for lines in sections if lines) + "\n"
 
@@ -101,6 +101,8 @@ class _Page:
         if report.verdict == "ties-out" and not wording.has_changes(report):
             return [screen.paint(verdict, GREEN)]
         lines = [screen.paint(line, f"{BOLD};{style}") for line in wrap(verdict, screen.width)]
+        if not wording.is_edit(report):
+            return lines
         return [f"{lines[0]} {score}"] if len(verdict) + len(score) < screen.width else [*lines, score]
 
     def hint(self) -> list[str]:

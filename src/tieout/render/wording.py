@@ -33,6 +33,10 @@ KINDS = {
 }
 
 
+# What a guard with nothing to report says. These look at one text, so they have no two sides and no score.
+_CLEAN = {"rules": "It keeps every rule.", "claims": "Every claim is supported.", "audit": "Every step holds."}
+
+
 class Origin(NamedTuple):
     """How to name one side of the comparison, and the files in it."""
 
@@ -54,6 +58,8 @@ class Origins(NamedTuple):
     after: Origin
 
     def title(self, report: Report) -> str:
+        if not is_edit(report):
+            return _side(self.after, report.after_files)
         return f"{_side(self.before, report.before_files)} → {_side(self.after, report.after_files)}"
 
     def place(self, before: Location | None, after: Location | None, *, gone: bool = False) -> str:
@@ -97,6 +103,11 @@ def is_cut_short(report: Report) -> bool:
     return any(item.cut_short for item in report.unverified)
 
 
+def is_edit(report: Report) -> bool:
+    """Whether the report compares two versions."""
+    return report.guard not in _CLEAN
+
+
 def has_changes(report: Report) -> bool:
     return bool(report.before_files or report.after_files or report.patterns or report.accepted)
 
@@ -126,7 +137,7 @@ def tally(records: Tally) -> str:
 
 def verdict(report: Report) -> str:
     if report.findings:
-        said = _findings_summary(report.findings)
+        said = _findings_summary(report.findings) if is_edit(report) else f"{counted(len(report.findings), 'finding')}."
         if is_cut_short(report):
             said += " The check was cut short, so there may be more."
     elif is_cut_short(report):
@@ -134,7 +145,7 @@ def verdict(report: Report) -> str:
     elif report.unverified:
         said = "No findings, but only partly verified."
     else:
-        said = "It ties out." if has_changes(report) else "It ties out: nothing changed."
+        said = _CLEAN.get(report.guard) or ("It ties out." if has_changes(report) else "It ties out: nothing changed.")
     if report.accepted:
         said += f" {counted(len(report.accepted), 'accepted finding')} not counted."
     return said

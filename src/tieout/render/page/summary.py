@@ -9,6 +9,8 @@ from tieout.report import Report
 
 
 def headline(report: Report) -> str:
+    if not wording.is_edit(report):
+        return wording.verdict(report).rstrip(".")
     if report.findings:
         count = len(report.findings)
         if wording.has_damage(report):
@@ -39,6 +41,8 @@ def verdict(report: Report, asked: str) -> Html:
 
 
 def _explanation(report: Report) -> list[str]:
+    if not wording.is_edit(report):
+        return ["Some of it needs a person's reading: see “Not verified”."] if report.unverified else []
     damage = sum(finding.level == "damage" for finding in report.findings)
     unexplained = len(report.findings) - damage
     said = []
@@ -69,7 +73,7 @@ def _request(asked: str) -> Content:
 
 def _figures(report: Report) -> Content:
     records, score = report.records, report.score
-    if not records.total:
+    if not records.total or not wording.is_edit(report):
         return None
     nouns = counted(records.total, records.noun).partition(" ")[2]
     figures = (
