@@ -21,6 +21,7 @@ _COMMANDS = {
     "edit": "have a model edit files, and write only what ties out",
     "claims": "put a document's claims to a panel of models",
     "audit": "find the first wrong step in a model's reasoning",
+    "rules": "hold text to a rule book: check, fix or write",
     "review": "accept or mend each finding in a browser",
     "accept": "remember that a finding is fine",
     "snapshot": "record the files as they are now",
