@@ -34,9 +34,9 @@ def without_markup(solution: str) -> str:
     return re.sub(r"<<.*?>>", "", solution)
 
 
-def _first_wrong(text: str) -> tuple[int | None, str]:
+def _first_wrong(text: str, question: str = "") -> tuple[int | None, str]:
     """Its line, from 0, and the message."""
-    findings = audit(text=text).findings
+    findings = audit(text=text, question=question).findings
     if not findings or not findings[0].after or not findings[0].after.line:
         return None, ""
     return findings[0].after.line - 1, findings[0].message
@@ -57,6 +57,8 @@ def _mistakes(traces: Sequence[Row]) -> Iterator[Mark]:
             yield "labelled clean, right answer: flagged", line is not None, note * (line is not None)
         else:
             yield "labelled clean, wrong answer: flagged", line is not None, note
+            found = _first_wrong("\n".join(trace["steps"]), trace["input"])[0]
+            yield "labelled clean, wrong answer: flagged, given the question", found is not None, ""
 
 
 def _solutions(problems: Sequence[Row]) -> Iterator[Mark]:
@@ -112,7 +114,7 @@ def _show(title: str, marks: Iterator[Mark], verbose: bool) -> None:
         if verbose and note:
             print(f"    [{measure}] {note}")
     for measure, count in sorted(total.items()):
-        print(f"  {measure:48} {held[measure]:5} of {count:<6} {held[measure] / count:6.1%}")
+        print(f"  {measure:58} {held[measure]:5} of {count:<6} {held[measure] / count:6.1%}")
 
 
 def main() -> None:

@@ -61,6 +61,14 @@ def test_what_is_not_checked_is_listed():
     assert doubts("") == ["there are no steps to audit"]
 
 
+@pytest.mark.parametrize("question", ["What is 12 - (3 + 4)?", "12 - (3 + 4) =", "12-(3+4)等于多少？"])
+def test_right_steps_of_another_sum_do_not_answer_the_question(question):
+    [finding] = audit(text="12 - 3 = 9\n9 + 4 = 13\nThe answer is 13.", question=question).findings
+    assert (finding.after.line, finding.expected) == (3, "5")
+    assert not audit(text="3 + 4 = 7\n12 - 7 = 5\nThe answer is 5.", question=question).findings
+    assert not audit(text="The answer is 10.", question=f"Double this: {question}").findings
+
+
 def test_only_bare_arithmetic_ties_out_with_no_model():
     assert audit(text="# Sums\n2 + 3 = 5\n5 × 2 = 10").verdict == "ties-out"
     assert audit(text="She eats 2 + 3 = 5 eggs.").verdict == "partly-verified"

@@ -52,7 +52,7 @@ async def audit_async(path: Path | None = None, **options: Unpack[Options]) -> A
     if options.get("fix") and not passages.is_plain(document):
         raise TieoutError(f"cannot resume {name}: only plain text, Markdown and LaTeX can be continued")
     auditor = _auditor(options)
-    steps = review.recomputed(passages.steps_of(document))
+    steps = review.recomputed(passages.steps_of(document), options.get("question", ""))
     if auditor is None:
         return reporting.report(name, steps)
     await review.consult(auditor, steps)

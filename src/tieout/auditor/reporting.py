@@ -44,9 +44,9 @@ def _audited(each: Reviewed) -> AuditedStep:
 
 def _patterns(claims: Sequence[Reviewed], model: str) -> Iterator[Pattern]:
     statuses = [outcome.status for each in claims for outcome in each.outcomes if outcome.status != "unclear"]
-    yield Pattern("recomputed", "equalities that hold", statuses.count("right"), len(statuses))
+    yield Pattern("recomputed", counted(len(statuses), "equality"), statuses.count("right"), len(statuses))
     verdicts = [each.verdict.verdict for each in claims if each.verdict]
-    yield Pattern("judged", f"steps that {model} finds right", verdicts.count("right"), len(verdicts))
+    yield Pattern("judged", f"{counted(len(verdicts), 'step')}, by {model}", verdicts.count("right"), len(verdicts))
 
 
 def _doubts(claims: Sequence[Reviewed]) -> Iterator[Unverified]:

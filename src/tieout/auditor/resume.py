@@ -39,7 +39,7 @@ async def resume(auditor: Auditor, text: str, reviewed: Sequence[Reviewed], roun
             new = kept + await _continuation(auditor, text, reviewed, at, reason)
         except (Unusable, TooLong, OverBudget) as error:
             return Fix(None, attempt, str(error))
-        steps = review.recomputed(passages.steps_in(new, reviewed[at].step.where.file))
+        steps = review.recomputed(passages.steps_in(new, reviewed[at].step.where.file), auditor.question)
         fresh = [index for index, each in enumerate(steps) if (each.step.start or 0) + len(each.step.text) > len(kept)]
         if reason := _evasion(reviewed[at], original, [steps[index] for index in fresh]):
             continue

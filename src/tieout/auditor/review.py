@@ -60,16 +60,25 @@ class Reviewed:
         return next((outcome.message for outcome in self.outcomes if outcome.status == "wrong"), "")
 
 
-def recomputed(steps: Sequence[Step]) -> list[Reviewed]:
+def recomputed(steps: Sequence[Step], question: str = "") -> list[Reviewed]:
     with progress.stage("recomputing"):
         outcomes = recompute(["" if step.kind == "code" else step.text for step in steps])
     reviewed = [Reviewed(*pair) for pair in zip(steps, outcomes, strict=True)]
+    _hold_to(question, reviewed)
     _trace_answer(reviewed)
     return reviewed
 
 
 def first_wrong(reviewed: Sequence[Reviewed]) -> int | None:
     return next((at for at, each in enumerate(reviewed) if each.fault), None)
+
+
+def _hold_to(question: str, reviewed: Sequence[Reviewed]) -> None:
+    """Where the question is itself a sum, the answer is checked too: every step can be right, and of another sum."""
+    asked = answers.sum_asked(question)
+    if asked and reviewed and first_wrong(reviewed) is None:
+        answer = answers.answer_as_written(reviewed[-1].step.text)
+        reviewed[-1].outcomes += recompute([f"{asked} = {answer}"])[0]
 
 
 def _trace_answer(reviewed: Sequence[Reviewed]) -> None:

@@ -58,8 +58,8 @@ def _parser() -> argparse.ArgumentParser:
         allow_abbrev=False,
     )
     parser.add_argument("file", nargs="?", default="-", metavar="FILE", help="the reasoning; standard input by default")
+    parser.add_argument("--question", default="", metavar="TEXT", help="what the reasoning answers")
     add = modelling.add_options(parser, "also have this model judge each step").add_argument
-    add("--question", default="", metavar="TEXT", help="what the reasoning answers")
     roles = "whose words a step is shown as (user). memory lets the text into the system role: trust it first"
     add("--role", choices=auditing.ROLES, default="user", help=roles)
     add = parser.add_argument_group("fixing").add_argument
