@@ -3,7 +3,7 @@
     python benchmarks/rules_ifeval_peer.py FOLDER > verdicts.json
 
 Run it in an environment of its own, with `lm-eval` (installed with --no-deps), `langdetect`, `nltk`, `immutabledict`
-and `packaging`, and with NLTK_DATA naming a folder that has punkt_tab.
+and `packaging`, and NLTK's punkt_tab data.
 """
 
 import json

@@ -31,7 +31,7 @@ def graded(text: str, keywords: Sequence[str], calls: int) -> str:
     used = sum(bool(re.search(rf"\b{re.escape(keyword.lower())}\b", lower)) for keyword in keywords)
     words = re.findall(r"[\w'’-]+", lower)
     phrases = Counter(tuple(words[start : start + PHRASE]) for start in range(len(words) - PHRASE + 1))
-    repeated = 1 - len(phrases) / max(1, phrases.total())
+    repeated = (phrases.total() - len(phrases)) / max(1, phrases.total())
     wanted = {keyword.lower() for keyword in keywords}
     lists = sum(set(words[start : start + RUN]) <= wanted for start in range(len(words) - RUN + 1))
     return (

@@ -3,7 +3,8 @@
     uv run python benchmarks/rules_scale.py
 
 The terms and the text are made-up words from a fixed seed. One word in 500 is a banned term, and both books find the
-same ones. Times are CPU seconds of the whole command, the least of three runs.
+same ones. Times are CPU seconds of the whole command, the least of three runs. Let Python cache its
+bytecode, or a slow start will flatter the ratio.
 """
 
 import os

@@ -138,7 +138,7 @@ def forgetful(query):
     """Uses only the first three terms that it is given, and lists the rest."""
     if query.schema:
         return {"headings": ["First", "Second", "Third"]}
-    terms = re.findall(r'"(term\w+)"', query.messages[-1].text)
+    terms = re.findall(r"\bterm[a-e]{2}\b", query.messages[-1].text)
     return " ".join(
         [*(f"The firm grew its {term} well." for term in terms[:3]), f"Also {', '.join(terms[3:])}." * (len(terms) > 6)]
     )
@@ -151,7 +151,7 @@ def test_write_deals_terms_out_by_priority_and_asks_again_for_those_dropped():
     assert draft.report.verdict == "ties-out" and Path("report.md").read_text() == draft.text
     assert draft.text.startswith(f"## First\n\nThe firm grew its {TERMS[-1]} well.")
     assert "Also" not in draft.text
-    assert max(model.heard(call).count('"term') for call in range(len(model.queries))) <= 10
+    assert max(len(re.findall("term[a-e]{2}", model.heard(call))) for call in range(len(model.queries))) <= 10
 
 
 def test_write_inserts_nothing_where_the_model_will_not():

@@ -225,7 +225,8 @@ def _prose(reply: str) -> str:
 
 def _use_each(terms: Sequence[Use]) -> str:
     def named(use: Use) -> str:
-        options = " or ".join(str(term) if term.is_pattern else f'"{term.text}"' for term in use.terms)
+        # A single word goes without quotation marks, which a model may copy.
+        options = " or ".join(term.text if term.text.isalnum() else str(term) for term in use.terms)
         return options + f" ({use.bounds} times)" * (use.bounds != SOME)
 
     if not terms:

@@ -16,6 +16,7 @@ from tieout.rulebook.grammar.clause import is_filler
 
 _MARKER = re.compile(r"^\s*(?:>\s*)*(?:(?:[-*+•]|\d{1,9}[.)])\s+|\d{1,9}、)?(?:\[[ x]\]\s+)?")
 _STRUCTURE = re.compile(r"(?m)^[ \t]*+(?:(?:[-*+]|\d{1,9}[.)]|#{1,6})\s|\|?[ \t]*+:?-{3,})")
+_LABEL = re.compile(r"[*_]{0,2}([^\W_][\w ]{1,30})[*_]{0,2}[:：][*_]{0,2} *(?=\S)")  # a heading on the rule's own line
 _COMMENT = re.compile(r"<!--.*?-->")
 _ONLY_A_LINK = re.compile(r"[^\w\[]*+\[[^\]]*+\]\([^()]*+\)\W*")
 _DIRECTIVE = re.compile(
@@ -34,6 +35,7 @@ _TOPICS = re.compile(
 )
 _NEGATIVE_LEAD = re.compile(r"(?i)\b(?:do ?n[o']ts?|never|avoid|must not|should not)\W*$|(?:禁止|不要|不得)\W*$")
 _OF_TERMS = re.compile(r"(?i)\b(?:words?|terms?|phrases?|keywords?|jargon|vocabulary|banned|forbidden)\b|词|术语")
+_LONGEST_LABEL = 2  # words
 _LONGEST_TERM = 4  # words
 _LONGEST_CHINESE_TERM = 8
 
@@ -114,8 +116,12 @@ class _Book:
             yield Rule(text, self._name, line, needs_judge=True, under=" > ".join(under))
 
     def _rule(self, text: str, line: int, under: tuple[str, ...]) -> Rule:
-        checks, is_whole = self._reading(text, under[-1] if under else "")
-        general = all(is_filler(_TOPICS.sub(" ", simplified(heading).replace("’", "'"))) for heading in under)
+        label = _LABEL.match(text)
+        if label and _is_general(label[1]) and len(label[1].split()) <= _LONGEST_LABEL and not _is_order(label[1]):
+            checks, is_whole = self._reading(text[label.end() :], label[1])
+        else:
+            checks, is_whole = self._reading(text, under[-1] if under else "")
+        general = all(map(_is_general, under))
         # An agent's instructions are about its replies and commits as much as about files, and an arrow is a step.
         for_agent = _FOR_AGENTS.search(self._file_words) and not _OF_TERMS.search(" ".join(under))
         if not general or (for_agent and (re.search("->|→|=>", text) or not all(map(_suits_any_file, checks)))):
@@ -131,6 +137,15 @@ class _Book:
         if checks or not polarity or not terms or not all(map(_is_term, terms)):
             return checks, is_whole
         return tuple(Ban(Term(term)) if polarity == "ban" else Use((Term(term),)) for term in terms), True
+
+
+def _is_general(heading: str) -> bool:
+    return is_filler(_TOPICS.sub(" ", simplified(heading).replace("’", "'")))
+
+
+def _is_order(label: str) -> bool:
+    """As "Never use:", which is part of its rule. "Banned words:" is a heading."""
+    return bool(_DIRECTIVE.search(label)) and not _polarity(label)
 
 
 def _suits_any_file(check: Check) -> bool:
