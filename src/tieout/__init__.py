@@ -8,20 +8,28 @@ from tieout.errors import TieoutError
 from tieout.report import Change, Finding, Location, Pattern, Report, Score, Tally, Unverified
 
 if TYPE_CHECKING:
+    from tieout.api.auditing import audit, audit_async
+    from tieout.api.claims import claims
     from tieout.api.editing import delegate, delegate_async, edit, edit_async
     from tieout.api.history import accept, log, prune, snapshot, undo
     from tieout.api.pairs import PairResult, check_pairs
     from tieout.api.repairing import repair
     from tieout.api.reviewing import review
+    from tieout.api.rules import check_rules, fix_rules, write_rules
+    from tieout.auditor.result import Audit
     from tieout.editor.outcome import Edit, Feedback, Plan
     from tieout.mender import Mending
+    from tieout.panel import ClaimReport
+    from tieout.rulebook import RuleReport
     from tieout.timeline import Log, Step
 
 # A literal, because importing importlib.metadata takes longer than a small check does.
 __version__ = "0.1.0"
 
 __all__ = [
+    "Audit",
     "Change",
+    "ClaimReport",
     "Edit",
     "Feedback",
     "Finding",
@@ -32,6 +40,7 @@ __all__ = [
     "Pattern",
     "Plan",
     "Report",
+    "RuleReport",
     "Score",
     "Step",
     "Tally",
@@ -39,22 +48,34 @@ __all__ = [
     "Unverified",
     "__version__",
     "accept",
+    "audit",
+    "audit_async",
     "check",
     "check_pairs",
+    "check_rules",
+    "claims",
     "delegate",
     "delegate_async",
     "edit",
     "edit_async",
+    "fix_rules",
     "log",
     "prune",
     "repair",
     "review",
     "snapshot",
     "undo",
+    "write_rules",
 ]
 
 # `check` runs on every turn of an agent, so all that it does not need is imported on first use.
 _LATE = {
+    "api.auditing": ("audit", "audit_async"),
+    "api.claims": ("claims",),
+    "auditor.result": ("Audit",),
+    "panel": ("ClaimReport",),
+    "api.rules": ("check_rules", "fix_rules", "write_rules"),
+    "rulebook": ("RuleReport",),
     "api.editing": ("delegate", "delegate_async", "edit", "edit_async"),
     "api.history": ("accept", "log", "prune", "snapshot", "undo"),
     "api.pairs": ("PairResult", "check_pairs"),

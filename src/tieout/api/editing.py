@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING, TypedDict, Unpack
+from typing import TYPE_CHECKING, Any, TypedDict, Unpack
 
 from tieout.api.checking import contract_of
 from tieout.api.waiting import wait_for
@@ -20,6 +20,7 @@ Path = str | os.PathLike[str]
 Returned = Mapping[str, bytes | str]
 
 CONTEXT_WINDOW = 64_000  # tokens; what is shown of the files shrinks by itself where a model says that it has fewer
+_CALLS = {"timeout": 300.0, "concurrency": 4, "cache": True}
 
 
 class Limits(TypedDict, total=False):
@@ -37,6 +38,9 @@ class Limits(TypedDict, total=False):
 class Options(Limits, total=False):
     model: str | Model | None  # by default, the one that TIEOUT_MODEL names
     context: Iterable[Path]  # files that the model may read and not change
+    rules: Iterable[Path]  # rule books that the edit must not newly break
+    claims: Sequence[str | Model]  # a panel for the claims that it adds or changes, with `context` as evidence
+    audit: bool  # whether to audit the reasoning that it adds or changes
     out: Path | None  # a new folder to write the result to, in place of the files themselves
     dry_run: bool
     track_changes: bool
@@ -60,6 +64,7 @@ def edit(paths: Path | Iterable[Path], instruction: str, **options: Unpack[Optio
 
 async def edit_async(paths: Path | Iterable[Path], instruction: str, **options: Unpack[Options]) -> Edit:
     """As `edit`."""
+    from tieout.api import guarding
     from tieout.api.desk import Desk
     from tieout.editor import pipeline, tracking
     from tieout.models.naming import connect
@@ -69,17 +74,22 @@ async def edit_async(paths: Path | Iterable[Path], instruction: str, **options: 
     desk = Desk(_listed(paths), _listed(options.get("context", ())), options.get("out"))
     if options.get("track_changes"):
         tracking.require_word(desk.files)
-    client = connect(
-        options.get("model"),
-        budget=options.get("budget"),
-        timeout=options.get("timeout", 300.0),
-        concurrency=options.get("concurrency", 4),
-        cache=options.get("cache", True),
+    calls: dict[str, Any] = {name: options.get(name, usual) for name, usual in _CALLS.items()}
+    client = connect(options.get("model"), budget=options.get("budget"), **calls)
+    panel = options.get("claims", ())
+    guards = guarding.guards(
+        client,
+        books=_listed(options.get("rules", ())),
+        audit=options.get("audit", False),
+        panel=[panel] if isinstance(panel, str) else panel,
+        evidence=_listed(options.get("context", ())),
+        strict=terms.strict,
+        calls=calls,
     )
     job = pipeline.Job(
         client,
         desk.files,
-        replace(terms, read_only=desk.read_only),
+        replace(terms, read_only=desk.read_only, stages=guarding.stages(desk.files, guards)),
         options.get("context_window", CONTEXT_WINDOW),
         desk.is_taken,
         options.get("approve"),

@@ -59,6 +59,7 @@ def run(argv: Sequence[str]) -> int:
 _PASSED_ON = (
     *("model", "budget", "timeout", "concurrency", "cache", "context_window"),
     *("context", "rounds", "round_trip", "track_changes", "out", "dry_run"),
+    *("rules", "claims", "audit"),
 )
 
 
@@ -72,6 +73,9 @@ def _parser() -> argparse.ArgumentParser:
     add("--context-window", type=int, default=CONTEXT_WINDOW, metavar="TOKENS", help=f"({CONTEXT_WINDOW})")
     add = parser.add_argument_group("checking").add_argument
     add("--rounds", type=int, default=3, metavar="N", help="attempts at most (3)")
+    add("--rules", action="append", default=[], metavar="BOOK", help="break none of its rules; repeatable")
+    add("--claims", action="append", default=[], metavar="MODEL", help="put new claims to this panel; repeatable")
+    add("--audit", action="store_true", help="audit new reasoning and arithmetic")
     add("--round-trip", action="store_true", help="also have the edit undone, and compare with the original")
     add("--strict", action=argparse.BooleanOptionalAction, help="refuse if anything could not be verified")
     add = parser.add_argument_group("outcome").add_argument

@@ -30,6 +30,13 @@ KINDS = {
     "stripped": ("Something was stripped out", "Comments, formulas or formatting are gone."),
     "bytes": ("Invisible changes", "The encoding, line ends or tabs changed, or characters became look-alikes."),
     "broken": ("The file is broken", "The file no longer parses, fails a check of its format, or does not add up."),
+    "banned": ("A banned term", "The text holds words that a rule forbids."),
+    "omitted": ("A required term is missing", "A rule asks for words that the text does not hold."),
+    "altered": ("A required term was altered", "The text holds only another form of the words that a rule asks for."),
+    "judged": ("A rule is broken", "A model found, and quoted, text that breaks a rule."),
+    "miscalculated": ("A sum is wrong", "Worked out again, a calculation gives another result."),
+    "disputed": ("A step is disputed", "Shown this step as someone else's, a model rejected it."),
+    "unaudited": ("A step was not audited", "The model gave no verdict on this step."),
 }
 
 
