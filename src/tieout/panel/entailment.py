@@ -18,7 +18,7 @@ from tieout.panel.statements import Statement, terms_of
 NAME = "entailment"
 DEFAULT_MODEL = "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli"
 
-# benchmarks/claims.py finds these three on its tuning items.
+# These three are set by judgement. benchmarks/claims.py prints the values that suit its tuning items.
 POWER = 0.2
 SUPPORTED = 0.6
 REFUTED = 0.6
