@@ -46,5 +46,5 @@ def test_without_the_extra_the_error_says_what_to_install(vote, monkeypatch):
 
 @pytest.mark.skipif(not os.environ.get("TIEOUT_TEST_ENTAILMENT"), reason="needs the extra, and downloads its model")
 def test_the_real_model(vote):
-    said = ["Forty people once worked at the mill.", "The mill opened in 1921.", "The mill has a slate roof."]
+    said = ["40 people worked at the mill at its peak.", "The mill opened in 1921.", "The mill has a slate roof."]
     assert [vote(claim).answer for claim in said] == ["true", "false", "cannot tell"]
