@@ -143,3 +143,25 @@ def test_a_removal_must_take_what_the_request_names_first():
     asked = "Remove the hens from the list"
     quiet(check("chores.md", chores, without(chores, "hens"), asked), "removed")
     only(check("chores.md", chores, edit(chores, "# Chore list\n\n", ""), asked), "Chore list", "lost")
+
+
+def test_doing_nothing_is_no_proof_that_a_request_was_met():
+    assert check("orders.csv", ORDERS, ORDERS).verdict == "ties-out"
+    report = check("orders.csv", ORDERS, ORDERS, "Sort by price")
+    assert report.verdict == "partly-verified" and "nothing changed" in report.unverified[0].message
+
+
+def test_a_removal_takes_no_neighbour_with_it():
+    asked, gone = "Delete the row for Novak", without(ORDERS, "Novak")
+    quiet(check("orders.csv", ORDERS, gone, asked), "removed")
+    only(check("orders.csv", ORDERS, without(gone, "Castillo"), asked), "Castillo", "lost")
+    chores = "- sweep the yard\n- feed the hens\n  - corn\n- fetch logs\n- shut the gate\n"
+    gone = without(without(chores, "hens"), "corn")
+    quiet(check("chores.md", chores, gone, "Remove the hens"), "removed")
+    only(check("chores.md", chores, without(gone, "logs"), "Remove the hens"), "fetch logs", "lost")
+
+
+def test_a_changed_copy_is_no_change():
+    copied = ORDERS + "A-113,Novak Glass,south,2024-07-30,21,14.10\n"
+    only(check("orders.csv", ORDERS, copied, "Change the quantity for Novak Glass to 21"), "A-113", "invented")
+    quiet(check("orders.csv", ORDERS, copied, "Add another order for Novak Glass, quantity 21"), "added")

@@ -40,6 +40,8 @@ def investigate(before: Mapping[str, bytes], after: Mapping[str, bytes], contrac
         olds, news = reading.read_changed(before, after, account)
         names = list(olds), list(news)
         if not olds and not news:
+            if account.request.asks_for_change:
+                account.unverified.append(Unverified("that the request was carried out: nothing changed"))
             return Workings(account, [], [], names)
         same = {name: data for name, data in sorted(before.items()) if after.get(name) == data}
         validity.hold(list(olds.values()), list(news.values()), same, account)
@@ -68,7 +70,7 @@ def investigate(before: Mapping[str, bytes], after: Mapping[str, bytes], contrac
 def finish(work: Workings, contract: Contract, details: bool) -> Examination:
     account = work.account
     if not any(work.names):
-        return Examination(Report(), account, [], [], [])
+        return Examination(Report(unverified=tuple(account.unverified)), account, [], [], [])
     with progress.stage("writing the report"):
         limits.apply(contract, account)
         conclude.reject_unasked(account)

@@ -51,6 +51,9 @@ async def run(job: Job) -> tuple[Edit, Contract]:
         contract = replace(contract, implied=tuple(kind for kind in stated.kinds if kind not in agreed.kinds))
         agreed, beyond = stated, []
 
+    if len(job.files) == 1 and not (agreed.change or agreed.create or agreed.delete):
+        agreed = replace(agreed, change=tuple(job.files))  # there is nothing else that it could mean
+
     async def meanings(files: loop.Files, found: checker.Examination) -> Iterable[Finding]:
         try:
             return await meaning.changed_meanings(job.client, found)

@@ -35,7 +35,9 @@ KINDS = {
     "altered": ("A required term was altered", "The text holds only another form of the words that a rule asks for."),
     "judged": ("A rule is broken", "A model found, and quoted, text that breaks a rule."),
     "miscalculated": ("A sum is wrong", "Worked out again, a calculation gives another result."),
-    "disputed": ("A step is disputed", "Shown this step as someone else's, a model rejected it."),
+    "disputed": ("Something is disputed", "A model rejected this step, or the panel is split on this claim."),
+    "refuted": ("A claim is refuted", "The panel holds a claim to be false or misleading."),
+    "unsupported": ("A claim has no support", "The evidence does not bear a claim out."),
     "unaudited": ("A step was not audited", "The model gave no verdict on this step."),
 }
 

@@ -8,7 +8,7 @@ from tieout.checker import budget
 from tieout.checker.account import Account
 from tieout.checker.diff import Diff
 from tieout.checker.rules import leaks
-from tieout.checker.ties import company, consequences, leftovers, openwork, places, records, values
+from tieout.checker.ties import company, consequences, leftovers, mistakes, openwork, places, records, values
 from tieout.checker.ties.state import Ties
 
 _MOST_OPEN = 3000  # a request does not spell out more changes than this
@@ -22,6 +22,7 @@ def explain(diff: Diff, account: Account) -> None:
         values.stated(ties)
         consequences.find(diff, account, ties.outbid)
         records.removals(ties)
+        mistakes.copies_for_changes(ties)
         records.additions(ties)
         if account.open_work:
             openwork.find(diff, account)

@@ -2,17 +2,16 @@
 
 from collections.abc import Sequence
 
-from tieout.checker import lexicon
 from tieout.checker.account import Account, Claim, flag_added, flag_lost, listing
-from tieout.checker.diff import Diff
+from tieout.checker.diff import Diff, runs
 from tieout.checker.items import Item
 from tieout.checker.request import Clause
 from tieout.checker.terms import terms
+from tieout.checker.ties import mistakes
 from tieout.checker.ties.state import FLOOR, Ties, units, words_of
 from tieout.checker.tokens import atoms, clip, plain, quantity
 from tieout.document import Role
 
-_MOST_HOLDERS = 20_000
 _NEAR_BEST = 0.55  # the share of the best place's relevance at which a clause covers another too
 
 
@@ -42,29 +41,15 @@ def removals(ties: Ties) -> None:
             chosen = [unit for score, unit in scored if score >= _NEAR_BEST * best]
         else:
             chosen = open_units if len(open_units) == 1 and ties.idle else []
-        meant = _spared_object(clause, chosen, ties)
+        meant, extra = mistakes.spared_object(clause, chosen, ties), mistakes.bystanders(chosen, ties)
+        wrong = [item for unit in chosen for item in unit] if meant else extra
+        note = f", but the request is about {meant.label(40)}" if meant else ""
+        ties.account.flags += [flag_lost(run, note=note) for run in runs(wrong)]
+        ties.diff.close(wrong)
         for unit in chosen:
-            if meant:
-                ties.account.flags.append(flag_lost(unit, note=f", but the request is about {meant.label(40)}"))
-                ties.diff.close(unit)
-            else:
-                ties.accept_items(unit, clause)
+            if asked := [item for item in unit if item not in wrong]:
+                ties.accept_items(asked, clause)
         open_units = [unit for unit in open_units if unit not in chosen]
-
-
-def _spared_object(clause: Clause, chosen: Sequence[Sequence[Item]], ties: Ties) -> Item | None:
-    """The one value that a clause names first, as in "the map from the list", if it is still there."""
-    named = (term for word in clause.text.split() if not lexicon.intents().find(word) for term in terms(word))
-    first = next(named, "")
-    records = (item for unit in chosen for item in unit[:20] if item.size > 1)
-    if not chosen or any(first in ties.relevance.context(item) for item in records):
-        return None
-    holders = [leaf for leaf in ties.diff.old_leaves[:_MOST_HOLDERS] if first in terms(f"{leaf.name} {leaf.text}")]
-    if len(holders) != 1 or not holders[0].mate or holders[0].mate.text != holders[0].text:
-        return None
-    (holder,) = holders
-    short = len(terms(holder.text)) <= 6 and holder.kind != "heading"
-    return holder if short and holder.role in (Role.DATA, Role.PROSE) else None
 
 
 def additions(ties: Ties) -> None:
