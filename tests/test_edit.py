@@ -374,3 +374,8 @@ def test_a_callers_own_editor_gets_the_same_loop():
 
     result = asyncio.run(tieout.delegate_async(idle, {"orders.csv": ORDERS}, "Double every price", rounds=2))
     assert (result.status, result.rounds, result.files) == ("refused", 2, {"orders.csv": ORDERS.encode()})
+
+
+def test_a_plan_that_names_no_file_and_a_lone_action_mean_the_obvious(orders):
+    assert edit("Set the quantity of A-103 to 45", replace(",40,", ",45,"), planned=plan())[0].ok
+    assert orders.read_text() == ORDERS.replace(",40,", ",45,")

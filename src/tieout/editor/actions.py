@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from pydantic import ConfigDict, Field
+from pydantic import ConfigDict, Field, model_validator
 
 from tieout.models.replies import Shape
 
@@ -74,3 +74,9 @@ Action = Replace | Set | Insert | Delete | Create | Script | Rewrite | Look | De
 
 class Actions(Shape):
     actions: list[Action] = Field(min_length=1)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _one_alone(cls, data: object) -> object:
+        """Where no schema is enforced, small models send a single action with no list around it."""
+        return {"actions": [data]} if isinstance(data, dict) and "op" in data else data
