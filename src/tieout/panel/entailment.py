@@ -18,10 +18,10 @@ from tieout.panel.statements import Statement, terms_of
 NAME = "entailment"
 DEFAULT_MODEL = "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli"
 
-# These three are set by judgement. benchmarks/claims.py prints the values that suit its tuning items.
-POWER = 0.2
-SUPPORTED = 0.6
-REFUTED = 0.6
+# These three are what benchmarks/claims.py finds best on its tuning items.
+POWER = 0.1
+SUPPORTED = 0.58
+REFUTED = 0.51
 
 _SURE = 0.9
 _WITHOUT_A_FIGURE = 0.4  # less than SUPPORTED, so that such a claim is never called true
