@@ -8,6 +8,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from tieout import formats, progress, sources
+from tieout.api.paths import is_private
 from tieout.api.waiting import wait_for
 from tieout.document import Document
 from tieout.errors import TieoutError
@@ -115,7 +116,7 @@ def _read(path: PathName) -> Side:
     files = {
         name: data
         for (name, data), place in zip(side.files.items(), _paths(side), strict=True)
-        if (side.prefix is None or not ("/." in f"/{name}" or os.path.islink(place))) and _is_readable(name, data)
+        if (side.prefix is None or not is_private(name, place)) and _is_readable(name, data)
     }
     if not files:
         raise _unreadable(side.label)

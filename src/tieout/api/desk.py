@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import hashlib
 import json
 import os
 import shutil
@@ -14,10 +13,12 @@ from pathlib import Path
 from typing import Any
 
 from tieout import formats, sources
+from tieout.api.paths import is_private
 from tieout.contract import Contract
 from tieout.editor.outcome import Edit
 from tieout.errors import TieoutError
 from tieout.history import Workspace, write_file
+from tieout.history.disk import digest
 
 RECEIPT = 1  # the version of a receipt's keys
 _MOST_FILES = 300
@@ -125,12 +126,12 @@ def _read(given: str, *, editing: bool) -> Iterator[tuple[Path, bytes]]:
             if not usable:
                 raise TieoutError(f"cannot {'edit' if editing else 'read'} {given}: it is not text, docx or xlsx")
             yield path, data
-        elif usable and not (path / name).is_symlink() and "/." not in f"/{name}":
+        elif usable and not is_private(name, path / name):
             yield path / name, data
 
 
 def _hash(data: bytes | None) -> str | None:
-    return None if data is None else hashlib.sha256(data).hexdigest()
+    return None if data is None else digest(data)
 
 
 def _write_folder(folder: Path, files: Mapping[str, bytes]) -> None:

@@ -8,6 +8,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any, TypedDict, Unpack
 
 from tieout.api.checking import contract_of
+from tieout.api.paths import listed
 from tieout.api.waiting import wait_for
 from tieout.editor.outcome import Edit, Feedback, Plan
 from tieout.errors import TieoutError
@@ -71,7 +72,7 @@ async def edit_async(paths: Path | Iterable[Path], instruction: str, **options: 
 
     _refuse_unknown(options, Options.__annotations__)
     terms = _terms(instruction, options)
-    desk = Desk(_listed(paths), _listed(options.get("context", ())), options.get("out"))
+    desk = Desk(listed(paths), listed(options.get("context", ())), options.get("out"))
     if options.get("track_changes"):
         tracking.require_word(desk.files)
     calls: dict[str, Any] = {name: options.get(name, usual) for name, usual in _CALLS.items()}
@@ -79,10 +80,10 @@ async def edit_async(paths: Path | Iterable[Path], instruction: str, **options: 
     panel = options.get("claims", ())
     guards = guarding.guards(
         client,
-        books=_listed(options.get("rules", ())),
+        books=listed(options.get("rules", ())),
         audit=options.get("audit", False),
         panel=[panel] if isinstance(panel, str) else panel,
-        evidence=_listed(options.get("context", ())),
+        evidence=listed(options.get("context", ())),
         strict=terms.strict,
         calls=calls,
     )
@@ -169,10 +170,6 @@ def _terms(instruction: str, limits: Limits) -> Terms:
 def _refuse_unknown(given: Iterable[str], known: Iterable[str]) -> None:
     if unknown := sorted(set(given).difference(known)):
         raise TypeError(f"unexpected keyword argument {unknown[0]!r}")
-
-
-def _listed(paths: Path | Iterable[Path]) -> list[str]:
-    return [os.fspath(paths)] if isinstance(paths, str | os.PathLike) else [os.fspath(path) for path in paths]
 
 
 def _as_bytes(files: object, what: str) -> dict[str, bytes]:

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, cast
 
 from tieout import history, sources
+from tieout.api.paths import is_private, listed
 from tieout.api.waiting import wait_for
 from tieout.contract import Contract
 from tieout.errors import TieoutError
@@ -122,7 +123,7 @@ def load_rules(books: Paths, brief: str = "") -> list[Rule]:
     from tieout import rulebook  # late, so that `import tieout` stays quick
 
     rules = rulebook.brief_rules(brief) if brief else []
-    for book in _listed(books):
+    for book in listed(books):
         files = _read([book])
         if os.path.isdir(book):
             files = {name: data for name, data in files.items() if name.lower().endswith(_BOOK_SUFFIXES)}
@@ -134,10 +135,6 @@ def load_rules(books: Paths, brief: str = "") -> list[Rule]:
     return rules
 
 
-def _listed(paths: Paths) -> list[str]:
-    return [os.fspath(path) for path in ([paths] if isinstance(paths, str | os.PathLike) else paths)]
-
-
 def _read(paths: Iterable[str]) -> dict[str, bytes]:
     """By path as typed. A folder's links are passed over, as they may lead out of it, and so are its hidden files."""
     files = {}
@@ -146,7 +143,7 @@ def _read(paths: Iterable[str]) -> dict[str, bytes]:
         for name, data in sorted(side.files.items()):
             if side.prefix is None:
                 files[path] = data
-            elif not (os.path.islink(side.prefix + name) or "/." in f"/{name}" or isinstance(data, Unread)):
+            elif not (is_private(name, side.prefix + name) or isinstance(data, Unread)):
                 files[os.path.normpath(side.prefix + name)] = data
     return files
 
@@ -155,7 +152,7 @@ class Job:
     """Files and rules, read once."""
 
     def __init__(self, paths: Paths, books: Paths, brief: str = "") -> None:
-        self.paths, books = _listed(paths), _listed(books)
+        self.paths, books = listed(paths), listed(books)
         if not self.paths:
             raise TieoutError("name a file or folder to check")
         self.rules = load_rules(books, brief)

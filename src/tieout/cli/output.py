@@ -102,11 +102,11 @@ def _as_paths(side: Side) -> Origin:
 
 
 def _redline(pair: Pair) -> bytes:
-    from tieout.render.redline import redline
+    from tieout.render.redline import is_word_file, redline
 
     olds, news = (
-        [name for name, data in side.files.items() if _is_word(name) and other.files.get(name) != data]
-        or [name for name in side.files if _is_word(name)]
+        [name for name, data in side.files.items() if is_word_file(name) and other.files.get(name) != data]
+        or [name for name in side.files if is_word_file(name)]
         for side, other in (pair, pair[::-1])
     )
     if len(olds) != 1 or len(news) != 1:
@@ -118,10 +118,6 @@ def _redline(pair: Pair) -> bytes:
         return redline(pair.before.files[olds[0]], pair.after.files[news[0]], _AUTHOR)
     except TieoutError as error:
         raise TieoutError(f"cannot write a redline of {news[0]}: {error}") from error
-
-
-def _is_word(name: str) -> bool:
-    return name.lower().endswith((".docx", ".docm", ".dotx"))
 
 
 def _save(files: Sequence[tuple[str, bytes]], pair: Pair) -> None:

@@ -17,10 +17,14 @@ from tieout.render.redline.tracking import Tracker
 from tieout.render.redline.wordml import W
 from tieout.render.screen import is_hidden
 
-__all__ = ["redline"]
+__all__ = ["is_word_file", "redline"]
 
 _MARGINS = ("page header", "page footer")
 _BESIDE_TEXT = (Role.STYLE, Role.DERIVED, Role.COMMENT)
+
+
+def is_word_file(name: str) -> bool:
+    return name.lower().endswith((".docx", ".docm", ".dotx"))
 
 
 def redline(before: bytes, after: bytes, author: str, *, when: datetime | None = None) -> bytes:
