@@ -1,4 +1,4 @@
-"""Settings from `tieout.toml`, or from `[tool.tieout]` in `pyproject.toml`. Only the command line reads them."""
+"""Settings from `tieout.toml`, or from `[tool.tieout]` in `pyproject.toml`. `check` as a function reads none."""
 
 from __future__ import annotations
 
@@ -8,6 +8,8 @@ from typing import Any, NamedTuple
 
 from tieout.contract import NOTATIONS
 from tieout.errors import TieoutError
+
+SECTIONS = ("hooks", "policy")
 
 
 class Settings(NamedTuple):
@@ -32,20 +34,36 @@ class Settings(NamedTuple):
 
 def load(folder: str | os.PathLike[str] = ".") -> Settings:
     """The nearest settings in `folder` or above it, looking no further than the root of its repository."""
+    found = nearest(folder)
+    return _validate(found) if found else Settings()
+
+
+class Found(NamedTuple):
+    """One file's settings as they stand. Each of SECTIONS is validated by the code that reads it."""
+
+    table: dict[str, Any]
+    path: str
+    source: str  # how an error names it
+
+
+def nearest(folder: str | os.PathLike[str] = ".") -> Found | None:
     folder = os.path.abspath(folder)
     while True:
         path = os.path.join(folder, "tieout.toml")
         if (data := _read(path)) is not None:
-            return _validate(_parse(data, path), path)
+            return Found(_parse(data, path), path, path)
         path = os.path.join(folder, "pyproject.toml")
         # A pyproject.toml that never mentions tieout is not parsed: its mistakes should not stop a check.
         if (data := _read(path)) and b"tieout" in data:
             tools = _parse(data, path).get("tool")
             if isinstance(tools, dict) and "tieout" in tools:
-                return _validate(tools["tieout"], f"{path}, [tool.tieout]")
+                source = f"{path}, [tool.tieout]"
+                if not isinstance(tools["tieout"], dict):
+                    raise TieoutError(f"{source}: expected a table")
+                return Found(tools["tieout"], path, source)
         parent = os.path.dirname(folder)
         if parent == folder or os.path.lexists(os.path.join(folder, ".git")):
-            return Settings()
+            return None
         folder = parent
 
 
@@ -68,13 +86,15 @@ def _parse(data: bytes, path: str) -> dict[str, Any]:
         raise TieoutError(f"{path} is not valid TOML: {error}") from error
 
 
-def _validate(table: object, source: str) -> Settings:
-    if not isinstance(table, dict):
-        raise TieoutError(f"{source}: expected a table")
+def _validate(found: Found) -> Settings:
+    source = found.source
     values: dict[str, Any] = {}
-    for key, value in table.items():
+    for key, value in found.table.items():
+        if key in SECTIONS:
+            continue
         if key not in Settings._fields:
-            raise TieoutError(f"{source}: unknown setting '{key}'; the settings are {', '.join(Settings._fields)}")
+            known = ", ".join((*Settings._fields, *SECTIONS))
+            raise TieoutError(f"{source}: unknown setting '{key}'; the settings are {known}")
         if isinstance(Settings._field_defaults[key], bool):
             if not isinstance(value, bool):
                 raise TieoutError(f"{source}: '{key}' must be true or false")
