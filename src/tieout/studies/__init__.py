@@ -1,0 +1,1 @@
+"""The five studies, as tasks that measure any model, bare and guarded."""
