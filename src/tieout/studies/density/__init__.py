@@ -1,0 +1,1 @@
+"""IFScale: how many rules a model keeps at once."""
