@@ -379,3 +379,39 @@ def test_a_callers_own_editor_gets_the_same_loop():
 def test_a_plan_that_names_no_file_and_a_lone_action_mean_the_obvious(orders):
     assert edit("Set the quantity of A-103 to 45", replace(",40,", ",45,"), planned=plan())[0].ok
     assert orders.read_text() == ORDERS.replace(",40,", ",45,")
+
+
+SHORT = "# Stores\r\n\r\nKeep 14 lanterns and\r\n6 tarpaulins.\r\n"
+STUCK = actions(replace("no such words", "x"))
+
+
+def _short_edit(tmp_path, *replies, text=SHORT):
+    path = tmp_path / "stores.md"
+    path.write_bytes(text.encode())
+    model = Scripted(plan("stores.md"), *replies)
+    return tieout.edit(path, "Change the lanterns to 20", model=model), path.read_bytes().decode(), model
+
+
+def test_a_short_file_is_retyped_when_two_rounds_of_actions_fail(tmp_path):
+    typed = "Here it is:\n```markdown\n# Stores\n\nKeep 20 lanterns and\n6 tarpaulins.\n```"
+    edit, text, _ = _short_edit(tmp_path, STUCK, STUCK, typed)
+    assert (edit.status, edit.rounds, text) == ("written", 3, SHORT.replace("14", "20"))
+
+
+def test_a_retyped_file_is_checked_like_any_other(tmp_path):
+    edit, text, _ = _short_edit(tmp_path, STUCK, STUCK, "```\n# Stores\n\nKeep 20 lanterns and\n9 tarpaulins.\n```")
+    assert "9 tarpaulins" not in text
+    assert edit.mended or edit.status == "refused"
+
+
+def test_a_long_file_is_never_retyped(tmp_path):
+    long = SHORT + "".join(f"\r\nShelf {number} is for spares.\r\n" for number in range(100))
+    edit, text, model = _short_edit(tmp_path, STUCK, text=long)
+    assert (edit.status, text) == ("refused", long)
+    assert all(query.schema for query in model.queries)
+
+
+def test_actions_that_could_only_be_refused_are_not_in_the_schema(tmp_path):
+    _, _, model = _short_edit(tmp_path, actions(replace("14", "20")))
+    offered = {shape["properties"]["op"]["const"] for shape in model.queries[1].schema["$defs"].values()}
+    assert offered == {"replace", "insert", "delete", "script", "rewrite", "decline"}

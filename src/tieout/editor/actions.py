@@ -1,10 +1,11 @@
 """What a model may ask to have done. `prompts.py` describes these to it."""
 
-from typing import Literal
+from collections.abc import Collection
+from typing import Any, Literal
 
 from pydantic import ConfigDict, Field, model_validator
 
-from tieout.models.replies import Shape
+from tieout.models.replies import Shape, schema_of
 
 
 class Replace(Shape):
@@ -80,3 +81,12 @@ class Actions(Shape):
     def _one_alone(cls, data: object) -> object:
         """Where no schema is enforced, small models send a single action with no list around it."""
         return {"actions": [data]} if isinstance(data, dict) and "op" in data else data
+
+
+def schema_without(useless: Collection[type[Shape]]) -> dict[str, Any]:
+    """The schema of `Actions`, less those that could only be refused. A model that is held to it cannot pick one."""
+    schema, names = schema_of(Actions), {action.__name__ for action in useless}
+    schema["$defs"] = {name: shape for name, shape in schema["$defs"].items() if name not in names}
+    items = schema["properties"]["actions"]["items"]
+    items["anyOf"] = [option for option in items["anyOf"] if option["$ref"].rpartition("/")[2] not in names]
+    return schema

@@ -3,21 +3,24 @@
 from __future__ import annotations
 
 import asyncio
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
 
 from tieout import progress
 from tieout.checker.request import Request
-from tieout.editor import addresses, operations, prompts, view
-from tieout.editor.actions import Action, Actions, Create, Decline, Look, Rewrite, Script
+from tieout.editor import addresses, operations, prompts, retyping, view
+from tieout.editor.actions import Action, Actions, Create, Decline, Look, Rewrite, Script, Set, schema_without
 from tieout.editor.changes import Changes
 from tieout.editor.loop import GaveUp
 from tieout.editor.outcome import Feedback, Plan
 from tieout.editor.passages import Rewriter
 from tieout.editor.source import Refused, Source
-from tieout.models.base import Message, TooLong, Unusable
+from tieout.models.base import Message, Query, TooLong, Unusable
 from tieout.models.client import Client
+from tieout.models.replies import Shape, json_in
 
 _MOST_LOOKS = 6
+_LAST_RESORT = 3  # the attempt in which a short file is retyped
 _SMALLEST_VIEW = 400  # tokens
 
 
@@ -41,10 +44,14 @@ class Author:
         reference = view.show([], read_only, instruction, window // 4) if read_only else ""
         self._rewriter = Rewriter(client, instruction, reference)
         self._rewrote = False
+        self._attempts = 0
         self._formulas = Request(instruction).permits("formulas", "add")
 
     async def attempt(self, feedback: Feedback | None) -> dict[str, bytes]:
         """The files after one more try. Raises Refused if the actions cannot be carried out."""
+        self._attempts += 1
+        if feedback and self._attempts == _LAST_RESORT and (files := await self._retyped()):
+            return files
         try:
             # Faults in reworded text go to the passages that have them, so the same actions serve again.
             if not (self._rewrote and feedback and feedback.findings):
@@ -59,6 +66,20 @@ class Author:
             raise GaveUp(str(error)) from None
         self._rewrote = all(isinstance(action, Rewrite) for action in self._last.actions)
         return files
+
+    async def _retyped(self) -> dict[str, bytes] | None:
+        plan = self._plan
+        if self._rewrote or self._read_only or plan.create or plan.delete or len(plan.change) != 1:
+            return None
+        source = self._sources[plan.change[0]]
+        if not retyping.suits(source):
+            return None
+        try:
+            with progress.stage(f"waiting for the model to retype {source.name}"):
+                data = await retyping.retyped(self._client, self._instruction, source)
+        except (TooLong, Unusable):
+            return None
+        return {name: other.data for name, other in self._sources.items()} | {source.name: data}
 
     async def _decide(self, feedback: Feedback | None) -> Actions:
         again = []
@@ -79,14 +100,24 @@ class Author:
             office = any(source.is_package for source in self._sources.values())
             task = f"{files}\n\n{prompts.OFFICE * office}{_terms(self._plan, len(self._sources))}"
             task += f"Request: {self._instruction}"
-            messages = [Message("system", prompts.EDIT), Message("user", task), *later]
+            messages = Message("system", prompts.EDIT), Message("user", task), *later
+            query = Query(messages, schema_without([*self._useless()]), min(8192, max(512, self._room // 2)), 0.0)
             try:
                 with progress.stage("waiting for the model's edit"):
-                    return await self._client.ask_json(messages, Actions, min(8192, max(512, self._room // 2)))
+                    return await self._client.ask(query, partial(json_in, Actions))
             except TooLong:
                 self._room //= 2
                 if self._room < _SMALLEST_VIEW:
                     raise
+
+    def _useless(self) -> Iterator[type[Shape]]:
+        sources = self._sources.values()
+        if not self._plan.create:
+            yield Create
+        if view.fits([*sources, *self._read_only], self._room):
+            yield Look
+        if not any(source.is_package or any(leaf.field for leaf in source.values) for source in sources):
+            yield Set
 
     def _look(self, look: Look, room: int) -> str:
         try:

@@ -20,7 +20,7 @@ from tieout.models.replies import between
 from tieout.models.sizes import tokens_in
 from tieout.report import Finding
 
-_MOST = 2000  # characters in a passage, unless one paragraph is longer
+LONGEST = 2000  # characters in a passage, unless one paragraph is longer
 _AROUND = 300  # characters of the text before it that are shown for their sense
 
 
@@ -100,11 +100,11 @@ def _runs(source: Source, lines: set[int]) -> Iterator[list[int]]:
     """Adjacent lines, cut where a passage is full and no paragraph or small record goes on."""
     inside: set[int] = set()
     for item in (item for part in source.parts for item in part.root.walk()):
-        if not item.children or item.node.end - item.node.start < _MOST // 4:
+        if not item.children or item.node.end - item.node.start < LONGEST // 4:
             inside.update(range(source.line_at(item.node.start) + 1, source.line_at(item.node.end - 1) + 1))
     run: list[int] = []
     for number in sorted(lines):
-        full = run and source.starts[number] - source.starts[run[0] - 1] > _MOST and number not in inside
+        full = run and source.starts[number] - source.starts[run[0] - 1] > LONGEST and number not in inside
         if run and (full or number > run[-1] + 1):
             yield run
             run = []

@@ -26,7 +26,7 @@ def listing(sources: Iterable[Source]) -> str:
 
 def show(sources: Sequence[Source], read_only: Sequence[Source], request: str, room: int) -> str:
     """`room` is in tokens. Small files are shown whole first, and the rest share what is left."""
-    sizes = {source: sum(map(tokens_in, source.lines)) + 3 * len(source.lines) for source in (*sources, *read_only)}
+    sizes = {source: _size(source) for source in (*sources, *read_only)}
     shown: dict[Source, str] = {}
     for waiting, source in zip(range(len(sizes), 0, -1), sorted(sizes, key=sizes.__getitem__), strict=True):
         share = room // waiting
@@ -36,6 +36,15 @@ def show(sources: Sequence[Source], read_only: Sequence[Source], request: str, r
         shown[source] = framed(source, body, " ".join(filter(None, notes)))
         room -= tokens_in(shown[source])
     return "\n\n".join(shown[source] for source in sizes)
+
+
+def fits(sources: Iterable[Source], room: int) -> bool:
+    """Whether `show` has ample room for all of them whole."""
+    return 2 * sum(map(_size, sources)) <= room
+
+
+def _size(source: Source) -> int:
+    return sum(map(tokens_in, source.lines)) + 3 * len(source.lines)
 
 
 def excerpt(source: Source, numbers: Sequence[int], room: int) -> str:
@@ -59,7 +68,7 @@ def _shape(source: Source) -> str:
     if source.document.family not in ("records", "office") or not nested:
         return ""
     names = dict.fromkeys(name for record in nested[:200] for name in fields_of(record))
-    return f'record="{nested[0].kind}" fields="{clip(", ".join(names), 300)}"'
+    return f'holds="{plural(len(nested), nested[0].kind)}" fields="{clip(", ".join(names), 300)}"'
 
 
 def _numbered(source: Source, numbers: Iterable[int], width: int | None = None) -> str:
