@@ -122,7 +122,9 @@ def _in_proportion(step: Step, cause: Step) -> bool:
     if cause.old.unit != "number" or cause.old.value in (0, step.old.value):
         return False
     places = step.new.places - (step.new.places > 1)  # the cause was rounded too
-    return _close(step.old.value * cause.new.value / cause.old.value, step.new.value, places)
+    exact = step.old.value * cause.new.value / cause.old.value
+    # Small whole numbers are in any proportion, give or take a half.
+    return _close(exact, step.new.value, places) and abs(exact - step.new.value) <= 0.01 * abs(exact)
 
 
 def _column(leaf: Item) -> list[float]:
