@@ -15,6 +15,7 @@ from tieout.report import Report
 if TYPE_CHECKING:
     from tieout.models import Model
     from tieout.models.client import Client
+    from tieout.triage.scope import Scope
 
 
 def check(
@@ -30,6 +31,7 @@ def check(
     staged: bool = False,
     revision: str | None = None,
     since: int | None = None,
+    project: bool = False,
     model: str | Model | None = None,
     details: bool = False,
 ) -> Report:
@@ -48,6 +50,8 @@ def check(
     With `since`, a step of the history at or above `before`, check each delegated edit after that step. A `model` reads
     the request for what it allows, and compares the meaning of reworded passages; it is sent those and nothing else.
 
+    `project` checks as the hooks do: generated files are skipped, and source code gets only the guards.
+
     Findings that were accepted are in `Report.accepted`. Reads no settings file and writes none of the files.
     Raises TieoutError if the check cannot run.
     """
@@ -55,23 +59,39 @@ def check(
     if since is not None:
         from tieout.api import history  # late: it imports this module
 
-        if after is not None or staged or revision is not None or model:
-            raise TieoutError("since takes one path at most, and no staged, revision or model")
+        if after is not None or staged or revision is not None or model or project:
+            raise TieoutError("since takes one path at most, and no staged, revision, project or model")
         return history.check_since(since, contract, "." if before is None else before, details=details).report
     client = None
     if model:
         from tieout.models.naming import connect
 
         client = connect(model)
+    scope = None
+    if project:
+        from tieout.triage.scope import Scope
+
+        scope = Scope()
     pair, accepted = load_with_accepted(before, after, staged=staged, revision=revision)
-    report = check_pair(pair, contract, details=details, client=client)
+    report = check_pair(pair, contract, details=details, client=client, scope=scope)
     return report.accepting(accepted) if accepted else report
 
 
 def check_pair(
-    pair: sources.Pair, contract: Contract, *, details: bool = False, client: Client | None = None
+    pair: sources.Pair,
+    contract: Contract,
+    *,
+    details: bool = False,
+    client: Client | None = None,
+    scope: Scope | None = None,
 ) -> Report:
-    """Check two sides that are already read."""
+    """Check two sides that are already read. With a `scope`, they are two states of a project."""
+    if scope:
+        if client:
+            raise TieoutError("a project is checked without a model")
+        from tieout.triage.checking import examine
+
+        return examine(pair.before.files, pair.after.files, contract, scope, details=details).report
     if client:
         from tieout.api.reading import check_with
         from tieout.api.waiting import wait_for

@@ -5,6 +5,7 @@ from __future__ import annotations
 import argparse
 import gc
 from collections.abc import Sequence
+from dataclasses import replace
 from importlib import import_module
 
 from tieout.api.checking import check_pair
@@ -24,6 +25,7 @@ Account for every change from BEFORE to AFTER, each a file or a folder.
   tieout check PATH           the same, for one file or folder
   tieout check REV            a revision against the work tree
   tieout check REV1..REV2     one revision against another
+  tieout check --project      as the hooks do, for commits and CI
   tieout check --since STEP   each delegated edit after a snapshot
   tieout check --pairs FILE   many pairs in one run; add --help for more
 
@@ -38,6 +40,9 @@ def run(argv: Sequence[str]) -> int:
     arguments = _parser().parse_intermixed_args(argv)
     contract, strict = contract_from(arguments)
     report = (_check_two_sides if arguments.since is None else _check_history)(arguments, contract)
+    if arguments.project and not strict:
+        # Most commits come with no request, and then every one-off change is unexplained.
+        report = replace(report, findings=tuple(each for each in report.findings if each.level == "damage"))
     return TIES_OUT if report.passes(strict=strict) else FINDINGS
 
 
@@ -48,10 +53,15 @@ def _check_two_sides(arguments: argparse.Namespace, contract: Contract) -> Repor
         arguments.before, arguments.after, staged=arguments.staged, revision=arguments.revision, warn=workspace.warn
     )
     client = modelling.client_from(arguments) if arguments.model else None
+    scope = None
+    if arguments.project:
+        from tieout.triage.scope import load
+
+        scope = load().scope
     # A check builds millions of linked objects and frees few, so collecting as it goes only costs time.
     gc.disable()
     try:
-        report = check_pair(pair, contract, details=output.wants_details(arguments), client=client)
+        report = check_pair(pair, contract, details=output.wants_details(arguments), client=client, scope=scope)
     finally:
         gc.enable()
     report = report.accepting(accepted) if accepted else report
@@ -64,6 +74,8 @@ def _check_two_sides(arguments: argparse.Namespace, contract: Contract) -> Repor
 def _check_history(arguments: argparse.Namespace, contract: Contract) -> Report:
     if arguments.before is not None or arguments.staged or arguments.revision is not None or arguments.model:
         raise TieoutError("--since checks a whole workspace, and takes no path, --staged, --revision or --model")
+    if arguments.project:
+        raise TieoutError("--since checks each step as it was recorded, and takes no --project")
     from tieout.api.history import check_since  # late: a plain check has no use for it
 
     found = check_since(arguments.since, contract, arguments.place or ".", details=output.wants_details(arguments))
@@ -80,6 +92,8 @@ def _parser() -> argparse.ArgumentParser:
     git = parser.add_argument_group("git")
     git.add_argument("--staged", action="store_true", help="check the index in place of the work tree")
     git.add_argument("--revision", metavar="REV", help="start from REV in place of HEAD, or compare REV1..REV2")
+    project = "skip generated files, give source code only the guards, and exit 1 only for damage"
+    git.add_argument("--project", action="store_true", help=project)
     history = parser.add_argument_group("history")
     since = "start from this step of `tieout log`; --asked is for the changes not yet recorded"
     history.add_argument("--since", type=int, metavar="STEP", help=since)

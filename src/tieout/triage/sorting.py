@@ -1,0 +1,111 @@
+"""Tell generated files, source code and documents apart."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Mapping
+from fnmatch import fnmatchcase
+from typing import NamedTuple
+
+from tieout import formats
+from tieout.contract import Contract
+from tieout.errors import TieoutError
+from tieout.triage.scope import Scope
+
+Files = Mapping[str, bytes]
+
+_GENERATED_ENDINGS = (
+    *(".lock", ".lockb", ".lockfile", "-lock.json", "-lock.yaml", ".lock.json", ".lock.hcl", "shrinkwrap.json"),
+    *("/go.sum", "/go.work.sum", "/package.resolved", "/pylock.toml"),
+    *(".min.js", ".min.css", ".js.map", ".css.map", ".ts.map", ".tsbuildinfo", ".snap", ".ambr"),
+    *("_pb2.py", "_pb2.pyi", "_pb2_grpc.py", ".pb.go", ".pb.cc", ".pb.h", ".g.dart", ".designer.cs"),
+    *(".pyc", ".o", ".a", ".so", ".dylib", ".dll", ".class", ".wasm", ".log", ".pid", "/.coverage"),
+)
+_GENERATED_FOLDERS = re.compile(
+    r"/(?:dist|vendor|htmlcov|site-packages|__snapshots__|__generated__|\.next|\.yarn|\.gradle|[^/]+\.egg-info)/"
+)
+# A remark at the head of the file, in the words that generators use. A sentence of a document is not one.
+_GENERATED_REMARK = re.compile(
+    rb"(?im)^[ \t]*(?:#|//|/?\*|<!--|--|;|%|\"\"\").{0,120}?"
+    rb"(?:@generated|auto-?generated|automatically generated|generated\b.{0,160}\bdo not (?:edit|modify))"
+)
+_HEAD_BYTES = 600
+# The other formats of the code family are notations, such as scores and circuits, and count as documents.
+_PROGRAMS = (
+    "python",
+    "makefile",
+    "dockerfile",
+    "terraform",
+    "lean",
+    "sql",
+    "shell",
+    "c",
+    "go",
+    "rust",
+    "javascript",
+    "css",
+    "code",
+)
+
+
+class Sides(NamedTuple):
+    before: dict[str, bytes]
+    after: dict[str, bytes]
+
+
+class Sorted(NamedTuple):
+    documents: Sides  # with the unchanged ones, which an edit may have drawn on
+    code: Sides
+
+
+def sort(before: Files, after: Files, contract: Contract, scope: Scope) -> Sorted:
+    found = Sorted(Sides({}, {}), Sides({}, {}))
+    skipped = _matcher(scope.skip)
+    for name in sorted(before.keys() | after.keys()):
+        # The old content decides, so that no edit can exempt itself from the check.
+        data = before[name] if name in before else after[name]
+        if skipped(name) or is_generated(name, data):
+            continue
+        guarded = scope.code == "guards" and is_program(name, data) and not _is_held(name, data, contract)
+        if guarded and before.get(name) == after.get(name):
+            continue
+        for files, side in zip(found.code if guarded else found.documents, (before, after), strict=True):
+            if name in side:
+                files[name] = side[name]
+    return found
+
+
+def is_generated(name: str, data: bytes) -> bool:
+    path = f"/{name.lower()}"
+    if path.endswith(_GENERATED_ENDINGS) or _GENERATED_FOLDERS.search(path):
+        return True
+    # In Markdown, a number sign or a star opens a heading or an item.
+    marks = (b"<!--",) if path.endswith((".md", ".txt")) else (b"",)
+    return any(remark.lstrip().startswith(marks) for remark in _GENERATED_REMARK.findall(data[:_HEAD_BYTES]))
+
+
+def is_program(name: str, data: bytes) -> bool:
+    """The name and the first line settle it, and spare reading the rest."""
+    opening = formats.read(
+        name, data[:_HEAD_BYTES].partition(b"\n")[0].decode("ascii", "ignore").replace("\0", "").encode()
+    )
+    return (opening.expected or opening.format) in _PROGRAMS
+
+
+def _is_held(name: str, data: bytes, contract: Contract) -> bool:
+    """Whether a stated limit bears on the file. Only the full check can hold it to that."""
+    spellings = (name, name.rpartition("/")[2])
+    return contract.exact or any(
+        entry.encode() in data or any(fnmatchcase(spelling, entry) for spelling in spellings) for entry in contract.keep
+    )
+
+
+def _matcher(patterns: tuple[str, ...]) -> Callable[[str], bool]:
+    if not patterns:
+        return lambda name: False
+    from pathspec import GitIgnoreSpec  # late: it is slow to import
+
+    try:
+        return GitIgnoreSpec.from_lines(patterns).match_file
+    except (ValueError, re.error) as error:
+        raise TieoutError(f"[hooks]: a pattern of 'skip' cannot be read: {error}") from error
