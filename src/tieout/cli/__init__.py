@@ -28,6 +28,7 @@ _COMMANDS = {
     "log": "list the recorded steps, and the drift over them",
     "undo": "take back a recorded step",
     "prune": "drop old steps from the history",
+    "mcp": "serve the tools to an MCP client",
     "formats": "list the formats that tieout reads",
 }
 
