@@ -21,6 +21,8 @@ if TYPE_CHECKING:
     from tieout.mender import Mending
     from tieout.panel import ClaimReport
     from tieout.rulebook import RuleReport
+    from tieout.studies.commands import bench, bench_report
+    from tieout.studies.results import Bench
     from tieout.timeline import Log, Step
 
 # A literal, because importing importlib.metadata takes longer than a small check does.
@@ -28,6 +30,7 @@ __version__ = "0.1.0"
 
 __all__ = [
     "Audit",
+    "Bench",
     "Change",
     "ClaimReport",
     "Edit",
@@ -50,6 +53,8 @@ __all__ = [
     "accept",
     "audit",
     "audit_async",
+    "bench",
+    "bench_report",
     "check",
     "check_pairs",
     "check_rules",
@@ -80,6 +85,8 @@ _LATE = {
     "api.history": ("accept", "log", "prune", "snapshot", "undo"),
     "api.pairs": ("PairResult", "check_pairs"),
     "api.repairing": ("repair",),
+    "studies.commands": ("bench", "bench_report"),
+    "studies.results": ("Bench",),
     "mender": ("Mending",),
     "timeline": ("Log", "Step"),
     "api.reviewing": ("review",),

@@ -29,6 +29,7 @@ _COMMANDS = {
     "undo": "take back a recorded step",
     "prune": "drop old steps from the history",
     "mcp": "serve the tools to an MCP client",
+    "bench": "measure models on five studies, bare and guarded",
     "formats": "list the formats that tieout reads",
 }
 

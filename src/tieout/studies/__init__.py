@@ -16,6 +16,11 @@ STUDIES: dict[str, str] = {
     # Rules, claims, reasoning and initiative.
 }
 
+LOGS = "tieout-bench"  # the folder
+CONCURRENCY = 4  # calls at once to each model
+TIMEOUT = 900.0  # seconds for one call, which may have a long document to write out
+RETRIES = 3  # of a call that fails
+
 
 def study_named(name: str) -> Study[Any]:
     if name not in STUDIES:

@@ -1,1 +1,40 @@
-"""Inspect's entry point. Inspect imports this whenever it starts, so all else is imported on use."""
+"""Inspect's entry point: the tasks `tieout/NAME`, and two providers.
+
+Inspect imports this whenever it starts, for any work, so everything else is imported on use.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any
+
+from inspect_ai import Task, task
+from inspect_ai.model import ModelAPI, modelapi
+
+from tieout.studies import STUDIES
+
+
+def _registered(name: str) -> Callable[..., Task]:
+    def create(arm: str = "bare", **options: Any) -> Task:
+        from tieout.studies.task import task_of
+
+        return task_of(name, arm, options)
+
+    return task(name=name)(create)
+
+
+TASKS = {name: _registered(name) for name in STUDIES}
+
+
+@modelapi(name="cmd")
+def _command() -> type[ModelAPI]:
+    from tieout.studies.providers import CommandProvider
+
+    return CommandProvider
+
+
+@modelapi(name="tieout-object")
+def _object() -> type[ModelAPI]:
+    from tieout.studies.providers import ObjectProvider
+
+    return ObjectProvider

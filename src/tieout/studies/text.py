@@ -1,0 +1,136 @@
+"""Figures in words, and the estimate and the results for a terminal."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+from tieout.models.usage import Usage
+from tieout.render import screen as terminal
+from tieout.render.screen import BOLD, DIM, GREEN, RED, YELLOW, Screen
+from tieout.render.wording import counted
+from tieout.studies.analysis import Answer, Cell, Figure, Table
+from tieout.studies.options import flag_of
+from tieout.studies.results import Bench, Count, Estimate, Section
+
+SIGNS = {"yes": "✓", "no": "✗", "unknown": "?", None: "-"}
+_COLOURS = {"yes": GREEN, "no": RED, "unknown": YELLOW, None: DIM}
+_MOST_ROWS = 16  # of a table; the page has them all
+_INDENT = "  "
+
+
+def value_of(figure: Figure) -> str:
+    return f"{figure.value:,.{figure.places}f}{figure.unit}"
+
+
+def interval_of(figure: Figure) -> str:
+    if figure.low is None or figure.high is None:
+        return ""
+    return f"[{figure.low:,.{figure.places}f}, {figure.high:,.{figure.places}f}]"
+
+
+def written(cell: Cell) -> str:
+    if isinstance(cell, Figure):
+        return f"{value_of(cell)} {interval_of(cell)}".strip()
+    return "-" if cell is None else f"{cell:,}" if isinstance(cell, int) else cell
+
+
+def dollars(usage: Usage) -> str:
+    if usage.cost is None:
+        return "price unknown"
+    return "under $0.01" if 0 < usage.cost < 0.005 else f"${usage.cost:,.2f}"
+
+
+def who(model: str, arm: str | None) -> str:
+    return ", ".join(filter(None, (model, arm)))
+
+
+def flags_of(section: Section) -> str:
+    """Its options as they would be typed."""
+    return " ".join(flag_of(name) + f" {typed(value)}" * (value is not True) for name, value in section.options.items())
+
+
+def typed(value: object) -> str:
+    return ",".join(map(str, value)) if isinstance(value, tuple) else str(value)
+
+
+def shortfall(count: Count) -> str:
+    """What a run lacks, or nothing."""
+    waiting = count.planned - count.finished - count.unscored
+    gaps = [f"{count.unscored:,} unscored after an error ({count.reason})"] * bool(count.unscored)
+    gaps += [f"{waiting:,} not run"] * bool(waiting)
+    return f"{who(count.model, count.arm)}: of {counted(count.planned, 'sample')}, {' and '.join(gaps)}" if gaps else ""
+
+
+def estimate_text(estimate: Estimate, screen: Screen) -> str:
+    rows: list[tuple[Cell, ...]] = []
+    for item in estimate.expenses:
+        samples = f"{item.samples:,}" + f" ({item.finished:,} done)" * bool(item.finished)
+        model = f"{item.model} ({flag_of(item.helper)})" if item.helper else item.model or None
+        rows.append((item.task, item.arm, samples, *_amounts(item.usage), model))
+    total = estimate.usage
+    if len(rows) > 1:
+        calls, read, wrote, cost = _amounts(total)
+        if total.cost is None and (known := sum(item.usage.cost or 0 for item in estimate.expenses)):
+            cost = f"over ${known:,.2f}"
+        rows.append(("in all", "", "", calls, read, wrote, cost, ""))
+    columns = ("Task", "Arm", "Samples", "Calls", "Tokens in", "Tokens out", "Cost", "Model")
+    warning = "This is an estimate. A model that reasons at length, or needs many retries, can take several times more."
+    return "\n".join([*_grid(columns, rows, screen), *_paragraph(warning, screen, DIM)]) + "\n"
+
+
+def to_terminal(result: Bench, screen: Screen) -> str:
+    return "\n".join("".join(f"{line}\n" for line in _section(section, screen)) for section in result.sections)
+
+
+def _amounts(usage: Usage) -> tuple[int, int, int, str]:
+    return usage.calls, usage.input_tokens, usage.output_tokens, dollars(usage)
+
+
+def _section(section: Section, screen: Screen) -> Iterator[str]:
+    yield from _paragraph(f"{section.task}: {section.title}  {flags_of(section)}", screen, BOLD, indent="")
+    brief = [table for table in section.analysis.tables if table.brief]
+    for table in filter(None, (*brief, None if brief else section.arms, _order_alone(section.ranking))):
+        yield ""
+        yield from _table(table, screen)
+    yield ""
+    for answer in section.analysis.answers:
+        yield from _answer(answer, screen)
+    for gap in filter(None, map(shortfall, section.counts)):
+        yield from _paragraph(gap, screen, YELLOW)
+
+
+def _order_alone(ranking: Table | None) -> Table | None:
+    """A column for each model would be too wide."""
+    if ranking is None:
+        return None
+    columns = (*ranking.columns[:2], ranking.columns[-1])
+    return Table(ranking.title, columns, tuple((*row[:2], row[-1]) for row in ranking.rows if row[-1]))
+
+
+def _table(table: Table, screen: Screen) -> Iterator[str]:
+    yield from _paragraph(table.title + " (published)" * table.published, screen)
+    yield from _grid(table.columns, table.rows[:_MOST_ROWS], screen)
+    if len(table.rows) > _MOST_ROWS:
+        yield from _paragraph(f"and {counted(len(table.rows) - _MOST_ROWS, 'more row')} on the page", screen, DIM)
+
+
+def _grid(columns: Sequence[str], rows: Sequence[Sequence[Cell]], screen: Screen) -> Iterator[str]:
+    head = [terminal.Cell(column, DIM) for column in columns]
+    yield from _indented([head, *([terminal.Cell(written(cell)) for cell in row] for row in rows)], screen)
+
+
+def _answer(answer: Answer, screen: Screen) -> Iterator[str]:
+    sign = terminal.Cell(SIGNS[answer.verdict], _COLOURS[answer.verdict])
+    text = ": ".join(filter(None, (who(answer.model, answer.arm), answer.text)))
+    yield from _indented([[sign, terminal.Cell(text)]], screen)
+
+
+def _indented(rows: Sequence[Sequence[terminal.Cell]], screen: Screen) -> Iterator[str]:
+    narrower = screen._replace(width=screen.width - len(_INDENT))
+    return (_INDENT + line for lines in narrower.table(rows) for line in lines)
+
+
+def _paragraph(text: str, screen: Screen, style: str = "", indent: str = _INDENT) -> list[str]:
+    return [
+        indent + screen.paint(line, style) for line in terminal.wrap(screen.escape(text), screen.width - len(indent))
+    ]
