@@ -24,7 +24,7 @@ from tieout.models.secrets import masked
 from tieout.models.usage import Meter
 from tieout.studies import RETRIES, providers, study_named
 from tieout.studies.options import filled, helpers_in
-from tieout.studies.study import Arm, Case, Study
+from tieout.studies.study import Arm, Case, Json, Study
 from tieout.studies.subject import Subject
 from tieout.studies.trial import Shared, Trial
 
@@ -137,7 +137,7 @@ def _performing(performer: _Performer) -> Solver:
 @scorer(metrics=[mean(), stderr()])
 def headline() -> Scorer:
     async def score(state: TaskState, target: Target) -> Score | None:
-        value = state.store.get(KEY, {}).get("score")
-        return None if value is None else Score(value=value)
+        record: Json = state.store.get(KEY) or {"score": None}
+        return None if record["score"] is None else Score(value=record["score"])
 
     return score

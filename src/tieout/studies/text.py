@@ -53,12 +53,16 @@ def typed(value: object) -> str:
     return ",".join(map(str, value)) if isinstance(value, tuple) else str(value)
 
 
-def shortfall(count: Count) -> str:
+def gaps_in(section: Section) -> list[Answer]:
+    return [Answer(count.model, f"{gap}.", count.arm, "unknown") for count in section.counts if (gap := _gap(count))]
+
+
+def _gap(count: Count) -> str:
     """What a run lacks, or nothing."""
     waiting = count.planned - count.finished - count.unscored
     gaps = [f"{count.unscored:,} unscored after an error ({count.reason})"] * bool(count.unscored)
     gaps += [f"{waiting:,} not run"] * bool(waiting)
-    return f"{who(count.model, count.arm)}: of {counted(count.planned, 'sample')}, {' and '.join(gaps)}" if gaps else ""
+    return f"Of {counted(count.planned, 'sample')}, {' and '.join(gaps)}" if gaps else ""
 
 
 def estimate_text(estimate: Estimate, screen: Screen) -> str:
@@ -66,10 +70,10 @@ def estimate_text(estimate: Estimate, screen: Screen) -> str:
     for item in estimate.expenses:
         samples = f"{item.samples:,}" + f" ({item.finished:,} done)" * bool(item.finished)
         model = f"{item.model} ({flag_of(item.helper)})" if item.helper else item.model or None
-        rows.append((item.task, item.arm, samples, *_amounts(item.usage), model))
+        rows.append((item.task, item.arm, samples, *amounts(item.usage), model))
     total = estimate.usage
     if len(rows) > 1:
-        calls, read, wrote, cost = _amounts(total)
+        calls, read, wrote, cost = amounts(total)
         if total.cost is None and (known := sum(item.usage.cost or 0 for item in estimate.expenses)):
             cost = f"over ${known:,.2f}"
         rows.append(("in all", "", "", calls, read, wrote, cost, ""))
@@ -82,7 +86,7 @@ def to_terminal(result: Bench, screen: Screen) -> str:
     return "\n".join("".join(f"{line}\n" for line in _section(section, screen)) for section in result.sections)
 
 
-def _amounts(usage: Usage) -> tuple[int, int, int, str]:
+def amounts(usage: Usage) -> tuple[int, int, int, str]:
     return usage.calls, usage.input_tokens, usage.output_tokens, dollars(usage)
 
 
@@ -93,10 +97,8 @@ def _section(section: Section, screen: Screen) -> Iterator[str]:
         yield ""
         yield from _table(table, screen)
     yield ""
-    for answer in section.analysis.answers:
+    for answer in (*section.analysis.answers, *gaps_in(section)):
         yield from _answer(answer, screen)
-    for gap in filter(None, map(shortfall, section.counts)):
-        yield from _paragraph(gap, screen, YELLOW)
 
 
 def _order_alone(ranking: Table | None) -> Table | None:
