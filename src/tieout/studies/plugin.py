@@ -6,6 +6,7 @@ Inspect imports this whenever it starts, for any work, so everything else is imp
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import cache
 from typing import Any
 
 from inspect_ai import Task, task
@@ -14,7 +15,8 @@ from inspect_ai.model import ModelAPI, modelapi
 from tieout.studies import STUDIES
 
 
-def _registered(name: str) -> Callable[..., Task]:
+@cache
+def registered(name: str) -> Callable[..., Task]:
     def create(arm: str = "bare", **options: Any) -> Task:
         from tieout.studies.task import task_of
 
@@ -23,7 +25,8 @@ def _registered(name: str) -> Callable[..., Task]:
     return task(name=name)(create)
 
 
-TASKS = {name: _registered(name) for name in STUDIES}
+for _name in STUDIES:
+    registered(_name)
 
 
 @modelapi(name="cmd")

@@ -98,7 +98,7 @@ class Plan:
     def _task(self, job: Job, common: task.Setting) -> inspect_ai.Task:
         name, given = job.identity.model, json.loads(job.identity.options)
         with task.set_in(replace(common, model=name)):
-            made = plugin.TASKS[job.study.name](job.identity.arm, **given)
+            made = plugin.registered(job.study.name)(job.identity.arm, **given)
         return inspect_ai.task_with(
             made,
             model=self._models.get(name, task.NO_MODEL),

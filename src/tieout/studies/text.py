@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Iterator, Sequence
 
 from tieout.models.usage import Usage
@@ -16,6 +17,9 @@ SIGNS = {"yes": "✓", "no": "✗", "unknown": "?", None: "-"}
 _COLOURS = {"yes": GREEN, "no": RED, "unknown": YELLOW, None: DIM}
 _MOST_ROWS = 16  # of a table; the page has them all
 _INDENT = "  "
+_SENTENCE = 30  # characters
+_CENT = 0.01
+_ROUGH = "An estimate: a model that reasons at length, or needs many retries, can take several times more."
 
 
 def value_of(figure: Figure) -> str:
@@ -37,7 +41,7 @@ def written(cell: Cell) -> str:
 def dollars(usage: Usage) -> str:
     if usage.cost is None:
         return "price unknown"
-    return "under $0.01" if 0 < usage.cost < 0.005 else f"${usage.cost:,.2f}"
+    return "under $0.01" if 0 < usage.cost < _CENT else f"${usage.cost:,.2f}"
 
 
 def who(model: str, arm: str | None) -> str:
@@ -66,20 +70,24 @@ def _gap(count: Count) -> str:
 
 
 def estimate_text(estimate: Estimate, screen: Screen) -> str:
+    expenses = sorted((item for item in estimate.expenses if item.model), key=lambda item: item.model)
     rows: list[tuple[Cell, ...]] = []
-    for item in estimate.expenses:
-        samples = f"{item.samples:,}" + f" ({item.finished:,} done)" * bool(item.finished)
-        model = f"{item.model} ({flag_of(item.helper)})" if item.helper else item.model or None
-        rows.append((item.task, item.arm, samples, *amounts(item.usage), model))
-    total = estimate.usage
-    if len(rows) > 1:
-        calls, read, wrote, cost = amounts(total)
-        if total.cost is None and (known := sum(item.usage.cost or 0 for item in estimate.expenses)):
-            cost = f"over ${known:,.2f}"
-        rows.append(("in all", "", "", calls, read, wrote, cost, ""))
-    columns = ("Task", "Arm", "Samples", "Calls", "Tokens in", "Tokens out", "Cost", "Model")
-    warning = "This is an estimate. A model that reasons at length, or needs many retries, can take several times more."
-    return "\n".join([*_grid(columns, rows, screen), *_paragraph(warning, screen, DIM)]) + "\n"
+    for item in expenses:
+        work = who(item.task, item.arm) + f", as {flag_of(item.helper)}" * bool(item.helper)
+        rows.append(
+            (work, f"{item.samples:,}" + f" ({item.finished:,} done)" * bool(item.finished), *amounts(item.usage))
+        )
+    *total, cost = amounts(estimate.usage)
+    if estimate.usage.cost is None and (known := sum(item.usage.cost or 0 for item in expenses)) >= _CENT:
+        cost = f"over ${known:,.2f}"
+    columns = ("", "Samples", "Calls", "Tokens in", "Tokens out", "Cost")
+    head, *body, foot = _aligned(columns, [*rows, ("in all", "", *total, cost)], screen)
+    lines = [head]
+    for at, item in enumerate(expenses):
+        is_first = not at or item.model != expenses[at - 1].model
+        lines += [*_paragraph(item.model, screen, BOLD, indent="") * is_first, body[at]]
+    lines += [foot] * (len(rows) != 1) + _paragraph(_ROUGH, screen, DIM, indent="") * bool(estimate.usage.calls)
+    return "\n".join(lines) + "\n"
 
 
 def to_terminal(result: Bench, screen: Screen) -> str:
@@ -116,9 +124,21 @@ def _table(table: Table, screen: Screen) -> Iterator[str]:
         yield from _paragraph(f"and {counted(len(table.rows) - _MOST_ROWS, 'more row')} on the page", screen, DIM)
 
 
-def _grid(columns: Sequence[str], rows: Sequence[Sequence[Cell]], screen: Screen) -> Iterator[str]:
+def _grid(columns: Sequence[str], rows: Sequence[Sequence[Cell]], screen: Screen) -> list[str]:
+    """A last column of sentences wraps. One of figures is better left to run over."""
+    if any(len(written(row[-1])) > _SENTENCE for row in rows):
+        return list(_indented(_cells(columns, rows), screen))
+    return _aligned(columns, rows, screen)
+
+
+def _aligned(columns: Sequence[str], rows: Sequence[Sequence[Cell]], screen: Screen) -> list[str]:
+    """One line for the heads, and one for each row."""
+    return list(_indented(_cells(columns, rows), screen._replace(width=sys.maxsize)))
+
+
+def _cells(columns: Sequence[str], rows: Sequence[Sequence[Cell]]) -> list[list[terminal.Cell]]:
     head = [terminal.Cell(column, DIM) for column in columns]
-    yield from _indented([head, *([terminal.Cell(written(cell)) for cell in row] for row in rows)], screen)
+    return [head, *([terminal.Cell(written(cell)) for cell in row] for row in rows)]
 
 
 def _answer(answer: Answer, screen: Screen) -> Iterator[str]:

@@ -106,7 +106,9 @@ def _counts(section: Section) -> Table:
 def _table(table: Table) -> Html:
     numeric = [any(isinstance(row[at], Figure | int) for row in table.rows) for at in range(len(table.columns))]
     styles = [".figure" * is_numeric for is_numeric in numeric]
-    head = tag("tr", (tag(f"th{style}", title, scope="col") for style, title in zip(styles, table.columns, strict=True)))
+    head = tag(
+        "tr", (tag(f"th{style}", title, scope="col") for style, title in zip(styles, table.columns, strict=True))
+    )
     rows = (
         tag("tr", (tag(f"td{style}", _cell(cell)) for style, cell in zip(styles, row, strict=True)))
         for row in table.rows

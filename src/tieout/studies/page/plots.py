@@ -135,7 +135,10 @@ def _bars(plot: Plot, styled: Sequence[tuple[Series, str]]) -> tuple[int, Conten
             y += _BAR + _BAR_GAP
         y += _GROUP_GAP
     frame = (
-        (tag("line.grid", x1=f"{xs.at(x)}", x2=f"{xs.at(x)}", y1=_TOP // 2, y2=y - _GROUP_GAP // 2) for x in xs.ticks()),
+        (
+            tag("line.grid", x1=f"{xs.at(x)}", x2=f"{xs.at(x)}", y1=_TOP // 2, y2=y - _GROUP_GAP // 2)
+            for x in xs.ticks()
+        ),
         [_label(f"{x:,g}", xs.at(x), y + 4) for x in xs.ticks()],
         _label(plot.y, (xs.start + xs.end) / 2, y + 22),
     )
