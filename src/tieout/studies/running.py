@@ -65,7 +65,14 @@ class Plan:
         return [(runs.get(job.identity) or Run(job.identity)).within(job.cases) for job in self._jobs]
 
     def estimate(self, runs: Sequence[Run]) -> Estimate:
-        return Estimate(tuple(e for job, run in zip(self._jobs, runs, strict=True) for e in _expenses(job, run)))
+        merged: dict[tuple[str, ...], Expense] = {}  # one judge serves all the models under test
+        for job, run in zip(self._jobs, runs, strict=True):
+            for item in _expenses(job, run):
+                if same := merged.get(key := (item.task, item.arm, item.model, item.helper)):
+                    samples, finished = same.samples + item.samples, same.finished + item.finished
+                    item = replace(item, samples=samples, finished=finished, usage=same.usage + item.usage)
+                merged[key] = item
+        return Estimate(tuple(merged.values()))
 
     def carry_out(self, runs: Sequence[Run]) -> Usage:
         """Inspect finds the samples that its logs hold already, and runs the others."""

@@ -131,5 +131,5 @@ def _table(table: Table) -> Html:
 def _cell(cell: Cell) -> Content:
     if not isinstance(cell, Figure):
         return text.written(cell)
-    detail = " ".join(filter(None, (text.interval_of(cell), cell.n is not None and f"n={cell.n:,}")))
+    detail = (text.interval_of(cell) + ("" if cell.n is None else f" n={cell.n:,}")).strip()
     return text.value_of(cell), (" ", tag("small", detail)) if detail else None
