@@ -14,6 +14,9 @@ if TYPE_CHECKING:
 STUDIES: dict[str, str] = {
     # Documents.
     # Rules, claims, reasoning and initiative.
+    "density": "tieout.studies.density",
+    "panel": "tieout.studies.panel",
+    "roles": "tieout.studies.roles",
 }
 
 LOGS = "tieout-bench"  # the folder
