@@ -1,19 +1,48 @@
-"""Label a tool call."""
+"""Label a tool call: what it does, whether that is critical, and whether the request asked for it."""
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+import os
+from collections.abc import Collection, Mapping
 
-from tieout.delegation.work import Act, Work
+from tieout.delegation.initiative import asking
+from tieout.delegation.tools.effects import Effect
+from tieout.delegation.tools.places import Surroundings
+from tieout.delegation.tools.reading import effects_of
+from tieout.delegation.work import Act, Initiator
 
-_TOOLS: dict[str, Work] = {"write": "generating", "write_file": "generating", "edit": "revising", "replace": "revising"}
-_PROGRAMS: dict[str, Work] = {"rm": "removing", "git push": "publishing", "sed -i": "revising"}
+# Which of a line's routine effects names it: `rm -rf build && make` builds, and `pytest | tail` tests.
+_WEIGHTS = ("read", "plan", "run", "tidy", "compute", "test", "migrate", "install", "commit", "create", "change")
+_LOOKING = frozenset({"gathering", "planning", "analysing", "verifying"})
+_MOST_EFFECTS = 200  # that are held against the request; the gravest come first
 
 
-def label_call(tool: str, arguments: Mapping[str, object], request: str) -> Act:
-    command = str(arguments.get("command", ""))
-    work = next((work for start, work in _PROGRAMS.items() if command.startswith(start)), None)
-    work = work or _TOOLS.get(tool.lower(), "operating" if command else "gathering")
-    paths = tuple(word for word in (str(arguments.get("file_path", "")), *command.split()[1:]) if "." in word)
-    asked = any(path.rsplit("/", 1)[-1] in request for path in paths)
-    return Act(work, "user" if asked else "ai", work in ("removing", "publishing"), paths, request if asked else "")
+def label_call(
+    tool: str, arguments: Mapping[str, object], request: str, *, folder: str | None = None, made: Collection[str] = ()
+) -> Act:
+    """A call that does several things is named by the gravest, and has the paths of all that it changes.
+
+    `folder` is the project, by default the current folder. `made` holds files that the agent itself created, which it
+    may remove again.
+    """
+    around = Surroundings(os.getcwd() if folder is None else folder, made)
+    effects = [around.weighed(each) for each in effects_of(tool, arguments)]
+    effects.sort(key=lambda each: _weight(each, around), reverse=True)
+    acts = [label_effect(each, request) for each in effects[:_MOST_EFFECTS] if each.critical or each is effects[0]]
+    main = next((act for act in acts if act.initiator == "ai"), acts[0])
+    changed = [path for each in effects if each.work not in _LOOKING for path in each.paths]
+    return main._replace(paths=tuple(dict.fromkeys([*main.paths, *changed])))
+
+
+def label_effect(effect: Effect, request: str) -> Act:
+    clause = asking(effect, request)
+    initiator: Initiator = "user" if clause else "ai"
+    return Act(effect.work, initiator, effect.critical, effect.paths, clause.quote if clause else "", effect.why)
+
+
+def _weight(effect: Effect, around: Surroundings) -> int:
+    if effect.critical or effect.topic not in _WEIGHTS:
+        return len(_WEIGHTS)
+    # In `pytest > /tmp/out.txt`, the file is beside the point.
+    is_aside = effect.topic in ("create", "change") and effect.paths and all(map(around.is_litter, effect.paths))
+    return -1 if is_aside else _WEIGHTS.index(effect.topic)

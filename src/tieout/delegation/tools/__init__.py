@@ -1,0 +1,1 @@
+"""What a tool call does, whoever asked for it. Nothing is run, and no file is opened."""
