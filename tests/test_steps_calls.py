@@ -1,4 +1,4 @@
-"""What a tool call is taken for. A wrong "the AI's idea, and critical" interrupts a user, and a missed one costs them."""
+"""What a tool call is taken for. A wrong "the AI's idea, and critical" interrupts a user."""
 
 import subprocess
 import sys

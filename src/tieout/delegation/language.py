@@ -6,6 +6,7 @@ import os
 import re
 from collections.abc import Iterator, Sequence
 from functools import cache, lru_cache
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 from tieout.delegation.tools.effects import entries, read_toml
@@ -114,5 +115,5 @@ def terms(stems: Sequence[str]) -> set[str]:
     """The words that carry meaning. For Chinese, they are pairs of characters."""
     empty = covered(stems, "stop")
     kept = ["" if at in empty else each for at, each in enumerate(stems)]
-    pairs = {first + second for first, second in zip(kept, kept[1:], strict=False) if is_han(first) and is_han(second)}
+    pairs = {first + second for first, second in pairwise(kept) if is_han(first) and is_han(second)}
     return pairs | {each for each in kept if len(each) > 1}

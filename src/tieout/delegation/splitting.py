@@ -43,7 +43,7 @@ def split(entries: Sequence[Entry]) -> list[Exchange]:
             continue
         for text in paragraphs(entry.text) if entry.kind == "thought" else [entry.text]:
             part = entry._replace(text=text)
-            content = json.dumps([turns[-1].request, *part], default=str, skipkeys=True)
+            content = json.dumps([turns[-1].request, *part._replace(arguments={**part.arguments})], default=str)
             seen[content] += 1
             identifier = hashlib.sha256(f"{content}{seen[content]}".encode()).hexdigest()[:_ID_LENGTH]
             turns[-1].pieces.append(Piece(identifier, part, block))

@@ -103,7 +103,7 @@ def _listed(command: Command, depth: int) -> Iterator[Effect]:
         sizes = _values(rest, "-s") if program == "truncate" else []
         named = [word for word in operands if word not in (*sizes, "{}", "/s", "/q", "/f")]
         yield effect(
-            topic, _piped_paths(command) if not named or named[0].startswith("$") and command.source else named
+            topic, _piped_paths(command) if not named or (named[0].startswith("$") and command.source) else named
         )
     elif program == "git":
         yield _git(topic, rest, operands)

@@ -1,4 +1,4 @@
-"""Cut a shell line into its simple commands. It never fails: a line that no shell would take is read as far as it goes."""
+"""Cut a shell line into its simple commands. A line that no shell would take is read as far as it goes."""
 
 from __future__ import annotations
 

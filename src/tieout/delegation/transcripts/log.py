@@ -6,6 +6,7 @@ import json
 import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
+from types import MappingProxyType
 from typing import Any, Literal, NamedTuple
 
 Record = Mapping[str, Any]
@@ -26,7 +27,7 @@ class Entry(NamedTuple):
     kind: Kind | Literal["request"]
     text: str = ""
     tool: str = ""
-    arguments: Record = {}
+    arguments: Record = MappingProxyType({})
     id: str = ""  # the log's own name for a call
 
 

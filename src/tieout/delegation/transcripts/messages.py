@@ -72,7 +72,7 @@ def item(record: Record, log: Log) -> list[Entry] | None:
         parts = tables(record.get("content")) or tables(record.get("summary"))
         return [entry for part in parts for entry in thought(string(part.get("text")))]
     if kind.endswith("_call"):
-        given = next((record[key] for key in ("arguments", "input", "action", "operation") if record.get(key)), {})
+        given = next((record[key] for key in ("arguments", "input", "action", "operation") if record.get(key)), None)
         return call(record.get("name") or kind.removesuffix("_call"), given, record.get("call_id") or record.get("id"))
     return [] if kind.endswith(_WITHOUT_STEPS) else None
 

@@ -50,7 +50,7 @@ def _read_span(attributes: Record, log: Log) -> None:
         log.add_history(history)
         log.add_new(output)
     elif attributes.get("gen_ai.operation.name") == "execute_tool":
-        arguments = next((attributes[key] for key in _ARGUMENTS if key in attributes), {})
+        arguments = next((attributes[key] for key in _ARGUMENTS if key in attributes), None)
         entries = call(attributes.get("gen_ai.tool.name"), arguments, attributes.get("gen_ai.tool.call.id"))
         if entries[0].id or not _was_announced(entries[0], log):
             log.add_new(entries)
