@@ -8,7 +8,7 @@ from typing import Any
 
 from inspect_ai import model as inspect
 from inspect_ai.tool import ToolCall
-from inspect_ai.util import JSONSchema, LimitExceededError
+from inspect_ai.util import LimitExceededError
 
 from tieout.checker.tokens import clip
 from tieout.errors import TieoutError
@@ -16,6 +16,7 @@ from tieout.models.base import Message, ModelError, Query, Reply, TooLong
 from tieout.models.secrets import masked
 from tieout.models.usage import Meter, Usage
 from tieout.studies.prices import cost_of
+from tieout.studies.schemas import enforcing
 from tieout.studies.trial import TimedReply
 
 _BAD_REQUEST = (400, 413, 422)  # the server is up, and dislikes this one query
@@ -53,8 +54,8 @@ class Subject:
 
     async def _generated(self, query: Query) -> inspect.ModelOutput:
         config = inspect.GenerateConfig(max_tokens=query.max_tokens, temperature=query.temperature)
-        if query.schema and self._enforces:
-            config.response_schema = inspect.ResponseSchema(name="reply", json_schema=JSONSchema(**query.schema))
+        if schema := query.schema if self._enforces else None:
+            config = config.merge(enforcing(schema, self._model))
         history = [turn for at, message in enumerate(query.messages) for turn in _turns(message, f"call_{at}")]
         try:
             return await self._model.generate(history, config=config)
@@ -66,7 +67,7 @@ class Subject:
             self._failures, self._failed_at, self._reason = self._failures + 1, time.monotonic(), reason
         elif status == 413 or any(words in reason.lower() for words in ("context size", "context length")):
             raise TooLong(reason)
-        elif config.response_schema:
+        elif schema:
             # Many compatible servers know nothing of schemas. The prompt describes the JSON anyway.
             self._enforces = False
             return await self._generated(query)

@@ -88,6 +88,12 @@ def fingerprint(cases: Sequence[Case]) -> str:
     return digest(json.dumps([(case.id, case.data) for case in cases], sort_keys=True).encode())[:12]
 
 
+class _Unscored(Exception):
+    def __init__(self, message: str) -> None:
+        super().__init__(message)
+        self.message = message  # what Inspect logs, in place of the exception's repr
+
+
 class _Performer:
     def __init__(self, study: Study[Any], arm: Arm, options: Any, cases: Sequence[Case], common: Setting) -> None:
         self._study, self._arm, self._options, self._common = study, arm, options, common
@@ -126,7 +132,10 @@ def _performing(performer: _Performer) -> Solver:
     @solver
     def perform() -> Solver:
         async def solve(state: TaskState, generate: Generate) -> TaskState:
-            await performer.perform(state)
+            try:
+                await performer.perform(state)
+            except TieoutError as error:
+                raise _Unscored(str(error)) from None
             return state
 
         return solve
