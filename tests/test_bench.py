@@ -10,9 +10,9 @@ import time
 from pathlib import Path
 
 import pytest
+from scripted import Scripted, Server
 
 import tieout
-from scripted import Scripted, Server
 from tieout.cli import main
 from tieout.models import ModelError, Reply
 from tieout.models.base import TooLong
