@@ -11,6 +11,7 @@ from tieout.render.screen import BOLD, DIM, GREEN, RED, YELLOW, Screen
 from tieout.render.wording import counted
 from tieout.studies.analysis import Answer, Cell, Figure, Table
 from tieout.studies.options import flag_of
+from tieout.studies.ranking import TOO_FEW
 from tieout.studies.results import Bench, Count, Estimate, Section
 
 SIGNS = {"yes": "✓", "no": "✗", "unknown": "?", None: "-"}
@@ -110,11 +111,14 @@ def _section(section: Section, screen: Screen) -> Iterator[str]:
 
 
 def _order_alone(ranking: Table | None) -> Table | None:
-    """A column for each model would be too wide."""
+    """A column for each model would be too wide, and a row for each undecided measure too long."""
     if ranking is None:
         return None
     columns = (*ranking.columns[:2], ranking.columns[-1])
-    return Table(ranking.title, columns, tuple((*row[:2], row[-1]) for row in ranking.rows if row[-1]))
+    decided: list[tuple[Cell, ...]] = [(*row[:2], row[-1]) for row in ranking.rows if row[-1] not in (None, TOO_FEW)]
+    if any(row[-1] == TOO_FEW for row in ranking.rows):
+        decided.append(("any other" if decided else "any", "", TOO_FEW))
+    return Table(ranking.title, columns, tuple(decided)) if decided else None
 
 
 def _table(table: Table, screen: Screen) -> Iterator[str]:
