@@ -15,6 +15,8 @@ from tieout.studies.analysis import Analysis, Table
 from tieout.studies.options import filled
 from tieout.studies.study import Arm, Case, Json, Row
 
+UNEVEN = "The runs did not all finish the same samples, so their figures are not strictly comparable."
+
 
 class Identity(NamedTuple):
     """Samples are reused, and analysed together, only where the first three are the same."""
@@ -139,8 +141,7 @@ def _section(runs: Sequence[Run], labels: Mapping[str, str]) -> Section:
     rows = [replace(row, model=labels[row.model]) for run in runs for _, row in sorted(run.rows.items())]
     analysis = study.analyse(rows, options) if rows else Analysis()
     if len({frozenset(run.rows) for run in runs if run.rows}) > 1:
-        uneven = "The runs did not all finish the same samples, so their figures are not strictly comparable."
-        analysis = replace(analysis, notes=(uneven, *analysis.notes))
+        analysis = replace(analysis, notes=(UNEVEN, *analysis.notes))
     return Section(
         study.name,
         study.title,

@@ -12,7 +12,7 @@ from tieout.render.wording import counted
 from tieout.studies.analysis import Answer, Cell, Figure, Table
 from tieout.studies.options import flag_of
 from tieout.studies.ranking import TOO_FEW
-from tieout.studies.results import Bench, Count, Estimate, Section
+from tieout.studies.results import UNEVEN, Bench, Count, Estimate, Section
 
 SIGNS = {"yes": "✓", "no": "✗", "unknown": "?", None: "-"}
 _COLOURS = {"yes": GREEN, "no": RED, "unknown": YELLOW, None: DIM}
@@ -108,6 +108,8 @@ def _section(section: Section, screen: Screen) -> Iterator[str]:
     yield ""
     for answer in (*section.analysis.answers, *gaps_in(section)):
         yield from _answer(answer, screen)
+    if UNEVEN in section.analysis.notes:
+        yield from _paragraph(UNEVEN, screen, DIM)
 
 
 def _order_alone(ranking: Table | None) -> Table | None:

@@ -17,7 +17,7 @@ from tieout.studies.results import Bench, Section
 
 _QUESTION = "What can I hand this model?"
 _VERDICTS = {"yes": ("good", "Yes"), "no": ("damage", "No"), "unknown": ("unexplained", "Not known")}
-_OPEN_ROWS = 30  # a longer table starts folded
+_OPEN_ROWS = 14  # a longer table starts folded
 _KEY = (
     "Brackets, whiskers and bands show 95% intervals. Whatever is marked as published was measured by a study's "
     "authors, on their own data and models, and is there for scale."
@@ -75,16 +75,16 @@ def _answer(answer: Answer, about: Content) -> Html:
 def _section(section: Section, place: str, models: Sequence[str]) -> Html:
     analysis, flags = section.analysis, text.flags_of(section)
     gaps = (f"{text.who(gap.model, gap.arm)}: {gap.text}" for gap in text.gaps_in(section))
-    tables = (section.arms, section.ranking, *analysis.tables, _counts(section))
     return tag(
         "section.study",
         tag("h2", section.title),
         tag("p.lead", tag("code", f"tieout bench {section.task} {flags}".strip()), f" · {section.started[:10]}"),
-        tag("p.lead", f"After {section.source}"),
+        tag("p.lead", f"The protocol follows {section.source}"),
+        tag("ul.caveats", (tag("li", note) for note in analysis.notes)),
         (tag("p.card.gap", gap) for gap in gaps),
         tag("div.plots", (plot_card(plot, models) for plot in analysis.plots)),
-        (_table(table) for table in tables if table and table.rows),
-        tag("ul.notes", (tag("li", note) for note in analysis.notes)),
+        (_table(table) for table in (section.arms, section.ranking) if table),
+        (_table(t, folded=len(t.rows) > _OPEN_ROWS) for t in (*analysis.tables, _counts(section)) if t.rows),
         id=place,
     )
 
@@ -103,7 +103,7 @@ def _counts(section: Section) -> Table:
     return Table("Samples and spending", columns, rows, note)
 
 
-def _table(table: Table) -> Html:
+def _table(table: Table, *, folded: bool = False) -> Html:
     numeric = [any(isinstance(row[at], Figure | int) for row in table.rows) for at in range(len(table.columns))]
     styles = [".figure" * is_numeric for is_numeric in numeric]
     head = tag(
@@ -113,18 +113,17 @@ def _table(table: Table) -> Html:
         tag("tr", (tag(f"td{style}", _cell(cell)) for style, cell in zip(styles, row, strict=True)))
         for row in table.rows
     )
-    is_long = len(table.rows) > _OPEN_ROWS
     title = (
         tag("h3", table.title),
         tag("span.published", "Published") if table.published else None,
-        tag("span.size", counted(len(table.rows), "row")) if is_long else None,
+        tag("span.size", counted(len(table.rows), "row")) if folded else None,
     )
     return tag(
         "details.card.figures-table",
         tag("summary", title),
         tag("div.scroll", tag("table.list", tag("thead", head), tag("tbody", rows)), tabindex=0),
         tag("p.note", table.note) if table.note else None,
-        open=not is_long,
+        open=not folded,
     )
 
 

@@ -13,9 +13,10 @@ from tieout.studies.analysis import Figure, Plot, Series
 
 _COLOURS = 10  # that the style sheet has
 _WIDTH, _HEIGHT = 540, 290
-_LEFT, _RIGHT, _TOP, _BOTTOM = 52, 18, 12, 44  # margins
+_LEFT, _RIGHT, _TOP, _BOTTOM = 58, 18, 12, 44  # margins
 _TICKS = 6  # at most, about
 _MOST_MARKED = 12  # points; a longer line has a band in place of markers and whiskers
+_SHIFT, _WIDEST_SHIFT = 3, 12  # between two lines, and between the outermost
 _BAR, _BAR_GAP, _GROUP_GAP = 12, 3, 12
 _LABEL_LETTERS, _LETTER = 26, 6.6  # the longest label beside a bar, and a letter's width
 _VALUE_ROOM = 56
@@ -51,8 +52,8 @@ def plot_card(plot: Plot, models: Sequence[str]) -> Content:
     return tag(
         f"figure.card.plot.{plot.kind}",
         tag("h3", plot.title),
-        tag("svg", drawing, viewBox=f"0 0 {_WIDTH} {height}", role="img", aria_label=plot.title),
         tag("ul.swatches", (tag("li", _swatch(plot, style), _name(one)) for one, style in styled)),
+        tag("svg", drawing, viewBox=f"0 0 {_WIDTH} {height}", role="img", aria_label=plot.title),
         tag("p.note", plot.note) if plot.note else None,
     )
 
@@ -100,7 +101,17 @@ def _lines(plot: Plot, styled: Sequence[tuple[Series, str]]) -> tuple[int, Conte
     )
     # Published lines first, so that measured ones lie on top.
     lines = sorted(styled, key=lambda item: not item[0].published)
-    return _HEIGHT, (frame, [tag(f"g.{style}", _line(series, xs, ys)) for series, style in lines])
+    shifts = _shifts([not series.published for series, _ in lines])
+    drawn = zip(lines, shifts, strict=True)
+    return _HEIGHT, (frame, [tag(f"g.{style}", _line(series, xs, ys), transform=by) for (series, style), by in drawn])
+
+
+def _shifts(measured: Sequence[bool]) -> Iterator[str | None]:
+    """Each measured line is set a little to one side, so that no whisker hides another."""
+    count = sum(measured)
+    step = min(_SHIFT, _WIDEST_SHIFT / max(count, 1))
+    offsets = iter(step * (at - (count - 1) / 2) for at in range(count))
+    return (f"translate({next(offsets):.1f})" if is_measured else None for is_measured in measured)
 
 
 def _line(series: Series, xs: _Axis, ys: _Axis) -> Iterator[Html]:
@@ -125,8 +136,9 @@ def _bars(plot: Plot, styled: Sequence[tuple[Series, str]]) -> tuple[int, Conten
         for x, figure in series.points:
             groups.setdefault(str(x), []).append((series, style, figure))
     left = 12 + _LETTER * min(max(map(len, groups)), _LABEL_LETTERS)
-    xs, y = _values(plot, left, _WIDTH - _VALUE_ROOM), _TOP
-    drawn = []
+    top = _TOP * (2 if plot.x else 1)
+    xs, y = _values(plot, left, _WIDTH - _VALUE_ROOM), top
+    drawn = [_label(plot.x, 6, _TOP / 2 + 2, "start")]
     for label, bars in groups.items():
         middle = y + (len(bars) * (_BAR + _BAR_GAP) - _BAR_GAP) / 2
         drawn.append(_label(clip(label, _LABEL_LETTERS), left - 8, middle, "end"))
@@ -135,10 +147,7 @@ def _bars(plot: Plot, styled: Sequence[tuple[Series, str]]) -> tuple[int, Conten
             y += _BAR + _BAR_GAP
         y += _GROUP_GAP
     frame = (
-        (
-            tag("line.grid", x1=f"{xs.at(x)}", x2=f"{xs.at(x)}", y1=_TOP // 2, y2=y - _GROUP_GAP // 2)
-            for x in xs.ticks()
-        ),
+        (tag("line.grid", x1=f"{xs.at(x)}", x2=f"{xs.at(x)}", y1=top - 6, y2=y - _GROUP_GAP // 2) for x in xs.ticks()),
         [_label(f"{x:,g}", xs.at(x), y + 4) for x in xs.ticks()],
         _label(plot.y, (xs.start + xs.end) / 2, y + 22),
     )
