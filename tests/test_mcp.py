@@ -129,6 +129,17 @@ def test_two_paths_and_revisions(server, root):
     assert "lost at HEAD~1:orders.csv" in server.says("check", revision="HEAD~1..HEAD", asked=ASKED)
 
 
+def test_ordinary_programming_is_quiet_unless_a_file_is_named(server, root):
+    code = "def wait(job):\n    retries = 3\n    return job.result(retries, timeout=30)\n"
+    (root / "jobs.py").write_text(code)
+    git(root, "add", ".")
+    git(root, "commit", "-qm", "Wait")
+    (root / "jobs.py").write_text(code.replace("30", "45"))
+    assert "timeout=45" not in server.says("check")
+    assert server.says("repair", pick=["all"], write=True).startswith("Nothing was mended")
+    assert "timeout=45" in server.says("check", path="jobs.py")
+
+
 def test_a_snapshot_lets_an_edit_be_checked_and_undone(server, root):
     assert "call snapshot before" in server.refuses("check", since=1)
     assert "check with since=1" in server.says("snapshot")

@@ -18,9 +18,9 @@ _LONGEST = 400  # characters in a line
 
 def of_report(report: Report, origins: Origins = FROM_ROOT) -> list[str]:
     findings = sorted(report.findings, key=lambda finding: finding.level != "damage")
-    patterns = [" ".join(filter(None, (p.kind, p.summary, wording.reach(p)))) for p in report.patterns]
+    patterns = [", ".join(filter(None, (f"{p.kind} {p.summary}", wording.reach(p)))) for p in report.patterns]
     open_items = sorted(report.unverified, key=lambda item: not item.cut_short)
-    unverified = [f"{item.message} {origins.where(report, item.where)}".strip() for item in open_items]
+    unverified = [": ".join(filter(None, (origins.where(report, item.where), item.message))) for item in open_items]
     lines = [wording.verdict(report)]
     if report.records.total and wording.is_edit(report):
         lines[0] += f" {wording.tally(report.records)}."

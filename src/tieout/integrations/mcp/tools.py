@@ -27,6 +27,7 @@ from tieout.render import Origin
 from tieout.render.timeline import names
 from tieout.render.wording import Origins, counted
 from tieout.sources import Pair
+from tieout.triage import scope, sorting
 
 Edited = Annotated[str, Field(description="The edited file or folder, from the server's root.")]
 Before = Annotated[str, Field(description="The original file or folder. Leave it out to compare with git.")]
@@ -55,6 +56,11 @@ class _Repair(Repair):
             target, top = _in_git(root, path, revision)
             super().__init__(target, None, contract, revision or None)
             self.pair, self._home = root.within(self.pair, top), root.folder
+            if project := _project(root, target):
+                documents = sorting.sort(self.pair.before.files, self.pair.after.files, contract, project).documents
+                self.pair = Pair(
+                    *(side._replace(files=files) for side, files in zip(self.pair, documents, strict=True))
+                )
 
     def changes(self, files: dict[str, bytes]) -> dict[str, bytes | None]:
         old = self.pair.after.files
@@ -79,6 +85,7 @@ class Tools:
 
         Call it after you edit documents, data or code, before you say that the work is done. It reads Word, Excel,
         tables, settings, code and prose. It compares with git HEAD, unless you give `before`, `revision` or `since`.
+        In a folder in git, source code gets only the basic guards; name a file to have it checked in full.
         Always give `asked`, or wanted changes are reported too. Mend each finding of level "damage", by hand or with
         repair. One that is "unexplained" may have been wanted: tell the user.
         """
@@ -91,14 +98,16 @@ class Tools:
                 f"Steps after {since}: {', '.join(str(step.id) for step in found.steps if step.id > since) or 'none'}."
             )
             return results.joined([*results.of_report(found.report, _origins(found.pair)), steps])
+        project = None
         if before:
             pair, accepted = load_with_accepted(*_two_paths(self._root, before, path, revision))
         else:
             target, top = _in_git(self._root, path, revision)
             pair, accepted = load_with_accepted(target, None, revision=revision or None)
-            pair = self._root.within(pair, top)
+            pair, project = self._root.within(pair, top), _project(self._root, target)
         model, _, calls = self._models
-        report = check_pair(pair, contract, client=connect(model, **calls) if model else None)
+        client = connect(model, **calls) if model and not project else None
+        report = check_pair(pair, contract, client=client, scope=project)
         return results.joined(results.of_report(report.accepting(accepted), _origins(pair)))
 
     def repair(
@@ -235,6 +244,11 @@ def _in_git(root: Root, path: str, revision: str) -> tuple[Path, Path]:
     """The path to compare, and the top of its work tree. It is absolute, so that it cannot be taken for a revision."""
     name = root.path(path)
     return root.folder / name, root.repository(name, revision or None)
+
+
+def _project(root: Root, target: Path) -> scope.Scope | None:
+    """A folder in git is checked as the hooks check it, so that ordinary programming stays quiet."""
+    return scope.load(root.folder).scope if target.is_dir() else None
 
 
 def _origins(pair: Pair) -> Origins:
