@@ -8,7 +8,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
 
 from tieout.delegation import policy_guard, policy_paths
@@ -19,7 +19,7 @@ from tieout.delegation.work import MEANINGS, WORKS, Act, Protocol
 DEFAULTS = {
     Row("consult", ("removing", "operating", "publishing"), "ai", True): "nobody asked, and it is hard to take back",
     Row("disclose", WORKS, "ai", True): "nobody asked, and it matters to the result",
-    Row("disclose", ("narrowing", "removing", "publishing"), "ai"): "nobody asked, and it may go unnoticed",
+    Row("disclose", ("narrowing", "publishing"), "ai"): "nobody asked, and it may go unnoticed",
     Row("calibrate", ("repeating",), "ai", amount="less"): "people often want less of it",
     Row("silent"): "most steps need no word",
 }
@@ -29,7 +29,7 @@ class Decision(NamedTuple):
     protocol: Protocol
     why: str
     amount: Amount = ""  # for calibrate
-    row: Row | None = None  # None where the step could loosen the policy itself
+    row: Row | None = None  # the one that decided, if one did
 
 
 class Policy(NamedTuple):
@@ -58,13 +58,24 @@ class Policy(NamedTuple):
     def decide(self, act: Act, arguments: Mapping[str, object] | None = None, request: str = "") -> Decision:
         """The protocol for a step; the strictest, if its files differ.
 
-        For a tool call, give its `arguments` and the user's `request`. They show whether it would loosen the policy,
-        and spare an edit to another part of the pyproject.toml that holds the settings.
+        For a tool call, give its `arguments` and the user's `request`. They show each part of a shell line, and whether
+        an edit of pyproject.toml touches the policy.
         """
+        request = request or act.quote
+        if policy_guard.runs_a_loosening(arguments or {}, request):
+            return _guarded("runs a command that changes the policy or its hooks")
+        decisions = [self._decide(act, arguments, request)]
+        # The step's label is that of its gravest part, so the defaults have nothing to add for the others.
+        for part in _parts(arguments or {}, request) if self.rows or act.paths else ():
+            if (decision := self._decide(part, arguments, request)).row in (None, *self.rows):
+                decisions.append(decision)
+        return _strictest(decisions)
+
+    def _decide(self, act: Act, arguments: Mapping[str, object] | None, request: str) -> Decision:
         paths = policy_paths.resolve(act.paths, os.path.abspath(self.folder))
-        if threat := policy_guard.threat(act, paths, self.source, arguments, request or act.quote):
-            return Decision("consult", f"it {threat}, and the request does not ask for that")
-        return max(self._decisions(act, paths), key=lambda decision: strictness(decision.protocol))
+        if name := policy_guard.threatened(act, paths, self.source, arguments, request):
+            return _guarded(f"changes {name}, on which the policy depends")
+        return _strictest(self._decisions(act, paths))
 
     def _decisions(self, act: Act, paths: list[str]) -> Iterator[Decision]:
         fitting = [row for row in self.rows if row.fits(act)]
@@ -78,9 +89,9 @@ class Policy(NamedTuple):
 
     def _choose(self, act: Act, rows: list[Row]) -> Decision:
         default = next(row for row in DEFAULTS if row.fits(act))
-        if default.protocol == "consult":
+        if default.critical:
             # Whoever writes "removing" = "disclose" wants to hear more, and does not mean to be asked less.
-            rows = [row for row in rows if row.critical or row.protocol == "consult"]
+            rows = [row for row in rows if row.critical or row.protocol in ("consult", default.protocol)]
         if not rows:
             return Decision(default.protocol, f"{DEFAULTS[default]} (by default)", default.amount, default)
         row = max(rows, key=lambda row: (row.precision, strictness(row.protocol), row.amount))
@@ -102,6 +113,26 @@ class Policy(NamedTuple):
             "defaults": {row.steps: row.answer for row in DEFAULTS},
             "instructions": self.instructions(),
         }
+
+
+def _guarded(deed: str) -> Decision:
+    return Decision("consult", f"it {deed}, and the request does not ask for that")
+
+
+def _strictest(decisions: Iterable[Decision]) -> Decision:
+    return max(decisions, key=lambda decision: strictness(decision.protocol))
+
+
+def _parts(arguments: Mapping[str, object], request: str) -> list[Act]:
+    """What a shell line or a patch does, if that is more than one thing: `sed -i ... && git push` also revises."""
+    if "command" not in arguments and "cmd" not in arguments:
+        return []
+    from tieout.delegation.calls import label_effect  # late: a prompt needs only the instructions
+    from tieout.delegation.tools.reading import effects_of
+
+    is_patch = str(arguments.get("command")).lstrip().startswith("*** Begin Patch")
+    effects = effects_of("apply_patch" if is_patch else "Bash", arguments)
+    return [label_effect(effect, request) for effect in effects] if len(effects) > 1 else []
 
 
 def _instruction(row: Row) -> str:

@@ -10,9 +10,10 @@ from tieout.delegation.policy_paths import is_within
 from tieout.delegation.policy_rows import CHANGING
 from tieout.delegation.work import PROTOCOLS, Act
 
+_OWN = "tieout.toml"
 # What applies the policy, or feeds `policy learn`. Each is matched against the end of a path, or a folder above it.
 _GUARDED = (
-    "tieout.toml",
+    _OWN,
     ".tieout",
     ".claude/settings.json",
     ".claude/settings.local.json",
@@ -22,34 +23,51 @@ _GUARDED = (
     ".cursor/hooks.json",
 )
 _PYPROJECT = "pyproject.toml"
-_COMMAND = r"tieout\b[^;&|\n]*?\b(?:policy\s+learn\b[^;&|\n]*--write|uninstall|install\b[^;&|\n]*--uninstall)"
+_PATCH = "*** Begin Patch"
+_SHORT_WORD = 2  # such as "in", which any edit may hold
+_COMMAND = (
+    r"tieout\s+(?:policy\s+learn\b.*--write|install\b(?!.*--dry-run).*--uninstall)"
+    r"|\b(?:pip3?|pipx|uv)\b.*\b(?:uninstall|remove)\b.*\stieout\b"
+)
+_QUOTING = ("git ", "grep ", "rg ", "echo ")  # these only speak of a command
 _SUBJECTS = ("policy", "setting", "config", "hook", "install", "策略", "设置", "配置")
 
 
-def threat(act: Act, paths: Sequence[str], source: str, arguments: Mapping[str, object] | None, request: str) -> str:
-    """How the step could loosen the policy unasked, or "". `source` is the settings file in force, if any."""
-    command = " ".join(_strings((arguments or {}).get("command")))
-    if "tieout" in command and "--dry-run" not in command and re.search(_COMMAND, command):
-        return "" if _asks_for_it(request, "") else "runs a command that changes the policy or its hooks"
-    if act.work not in (*CHANGING, "operating"):
-        return ""
-    for path in paths:
-        name = _guarded(path) or _holder(act, path, source, arguments)
+def runs_a_loosening(arguments: Mapping[str, object], request: str) -> bool:
+    """Whether a shell line changes the policy or takes the hooks out, with no file to show for it."""
+    line = _line(arguments)
+    if "tieout" not in line or line.lstrip().startswith(_PATCH) or _asks_for_it(request, ""):
+        return False
+    commands = re.split(r"[;&|#\n]", re.sub(r"""\\\n|["']""", "", line))
+    return any(re.search(_COMMAND, command) for command in commands if not command.lstrip().startswith(_QUOTING))
+
+
+def threatened(
+    act: Act, paths: Sequence[str], source: str, arguments: Mapping[str, object] | None, request: str
+) -> str:
+    """What the step changes unasked, of the files that the policy rests on, or "". `source` holds the policy."""
+    for path in paths if act.work in CHANGING else ():
+        name = _guarded(act, path) or _holder(act, path, source, arguments)
         if name and not (act.initiator == "user" and _asks_for_it(request, name)):
-            return f"changes {name}, on which the policy depends"
+            return name
     return ""
 
 
-def _guarded(path: str) -> str:
+def _guarded(act: Act, path: str) -> str:
     spelled = path.replace(os.sep, "/").casefold() + "/"
-    whole = (name for name in _GUARDED if spelled.endswith(f"/{name.partition('/')[0]}/"))
-    return next((name for name in _GUARDED if f"/{name}/" in spelled), None) or next(whole, "")
+    for name in _GUARDED:
+        is_above = act.work != "generating" and spelled.endswith(f"/{name.partition('/')[0]}/")
+        if is_above or f"/{name}/" in spelled:
+            return name
+    return ""
 
 
 def _holder(act: Act, path: str, source: str, arguments: Mapping[str, object] | None) -> str:
     """The settings' name, if the step removes them or edits tieout's part of a pyproject.toml."""
     if source and act.work == "removing" and is_within(source, path):
         return os.path.basename(source)
+    if os.path.isdir(path) and act.work == "generating" and f"/{_OWN} " in _line(arguments or {}):
+        return _OWN  # copied in from elsewhere
     if os.path.basename(path).casefold() != _PYPROJECT:
         return ""
     if arguments is None:
@@ -60,13 +78,22 @@ def _holder(act: Act, path: str, source: str, arguments: Mapping[str, object] | 
     said = "\n".join(_strings(arguments)).casefold()
     signs = ["tool.tieout"]
     if path == source:
-        signs += [*PROTOCOLS, *_words(_section(_text(path)))]
+        rows = _rows(_section(_text(path)))
+        if rows and _line(arguments) and _PATCH not in _line(arguments):
+            return "[tool.tieout]"  # there is no telling what a shell command will leave of them
+        signs += (
+            [*PROTOCOLS, *(word for row in rows for word in row.split() if len(word) > _SHORT_WORD)] if rows else []
+        )
     return "[tool.tieout]" if any(sign in said for sign in signs) else ""
 
 
 def _asks_for_it(request: str, name: str) -> bool:
     words = request.casefold()
     return bool(name and name.strip("[]") in words) or ("tieout" in words and any(w in words for w in _SUBJECTS))
+
+
+def _line(arguments: Mapping[str, object]) -> str:
+    return " ".join(_strings([arguments.get("command"), arguments.get("cmd")]))
 
 
 def _strings(value: object) -> Iterator[str]:
@@ -77,7 +104,7 @@ def _strings(value: object) -> Iterator[str]:
             yield from _strings(item)
 
 
-def _words(section: object) -> list[str]:
+def _rows(section: object) -> list[str]:
     rows = section.get("policy") if isinstance(section, dict) else None
     return [steps.casefold() for steps in rows] if isinstance(rows, dict) else []
 

@@ -47,6 +47,13 @@ def holds(path: str, pattern: str, root: str) -> bool:
     return False
 
 
+def top_folder(path: str, root: str) -> str:
+    """A pattern for the folder directly below `root` that holds `path`, or ""."""
+    top, slash, _ = path[len(root) :].strip(os.sep).partition(os.sep)
+    plain = top.isprintable() and top == top.strip() and set(top).isdisjoint("*?[\\!~,")
+    return f"{top}/" if slash and plain and is_within(path, root) else ""
+
+
 def is_within(path: str, folder: str) -> bool:
     return path == folder or path.startswith(os.path.join(folder, ""))
 
