@@ -85,6 +85,7 @@ class Desk:
             "request": contract.asked,
             "model": model,
             "plan": said["plan"],
+            "policy": said["policy"],
             "checks": checks | {"rounds": edit.rounds, "mended": said["mended"]},
             "usage": said["usage"],
             "files": {name: {side: _hash(files.get(name)) for side, files in sides.items()} for name in names},

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, TypedDict, Unpack
 from tieout.api.checking import contract_of
 from tieout.api.paths import listed
 from tieout.api.waiting import wait_for
-from tieout.editor.outcome import Edit, Feedback, Plan
+from tieout.editor.outcome import Edit, Feedback, Plan, PlannedStep
 from tieout.errors import TieoutError
 from tieout.models.base import Model
 
@@ -52,6 +52,7 @@ class Options(Limits, total=False):
     cache: bool  # True
     context_window: int
     approve: Callable[[Plan, Sequence[str]], bool] | None  # asked about what a plan has beyond the request
+    consult: Callable[[Sequence[PlannedStep]], bool] | None  # asked where the policy says so; if None, that refuses
     confirm: Callable[[Edit, Mapping[str, bytes]], bool] | None  # shown the edit and the files before it is written
 
 
@@ -67,12 +68,16 @@ async def edit_async(paths: Path | Iterable[Path], instruction: str, **options: 
     """As `edit`."""
     from tieout.api import guarding
     from tieout.api.desk import Desk
+    from tieout.delegation.policy import Policy
     from tieout.editor import pipeline, tracking
+    from tieout.editor.oversight import Oversight
     from tieout.models.naming import connect
 
     _refuse_unknown(options, Options.__annotations__)
     terms = _terms(instruction, options)
-    desk = Desk(listed(paths), listed(options.get("context", ())), options.get("out"))
+    named = listed(paths)
+    desk = Desk(named, listed(options.get("context", ())), options.get("out"))
+    oversight = Oversight(Policy.load(desk.root), instruction, named, options.get("consult"))
     if options.get("track_changes"):
         tracking.require_word(desk.files)
     calls: dict[str, Any] = {name: options.get(name, usual) for name, usual in _CALLS.items()}
@@ -95,6 +100,7 @@ async def edit_async(paths: Path | Iterable[Path], instruction: str, **options: 
         desk.is_taken,
         options.get("approve"),
         options.get("round_trip", False),
+        oversight,
     )
     result, contract = await pipeline.run(job)
     result = replace(result, usage=client.meter.usage)

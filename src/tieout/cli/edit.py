@@ -12,9 +12,9 @@ from tieout.api.editing import CONTEXT_WINDOW, edit
 from tieout.cli import modelling
 from tieout.cli.options import ContractParser, contract_from
 from tieout.cli.streams import FINDINGS, TIES_OUT, screen_of, write
-from tieout.editor.outcome import Edit, Plan
+from tieout.editor.outcome import Edit, Plan, PlannedStep
 from tieout.errors import TieoutError
-from tieout.render import Origin, to_json, to_terminal
+from tieout.render import Origin, Screen, to_json, to_terminal
 from tieout.render.changes import to_diff
 from tieout.render.screen import BOLD, DIM, GREEN, RED
 
@@ -46,6 +46,7 @@ def run(argv: Sequence[str]) -> int:
         decimal=contract.decimal,
         strict=strict,
         approve=_approve if interactive and not arguments.yes else None,
+        consult=_consult if interactive else None,
         confirm=None if arguments.json else partial(_confirm, arguments, asks),
         **{name: getattr(arguments, name) for name in _PASSED_ON},
     )
@@ -99,6 +100,24 @@ def _approve(plan: Plan, beyond: Sequence[str]) -> bool:
     return _yes(screen.escape(f"The request does not plainly say to {' and '.join(beyond)}. Allow that?"))
 
 
+def _consult(steps: Sequence[PlannedStep]) -> bool:
+    write(sys.stderr, _listed("The policy wants your consent", steps, screen_of(sys.stderr)))
+    return _yes("Go on?")
+
+
+def _listed(title: str, steps: Sequence[PlannedStep], screen: Screen) -> str:
+    lines = [screen.paint(title, BOLD)]
+    for why in dict.fromkeys(step.why for step in steps):
+        lines += [f"  {screen.escape(step.text)}" for step in steps if step.why == why]
+        lines.append(screen.paint(f"    because {screen.escape(why)}", DIM))
+    return "\n".join(lines) + "\n\n" if steps else ""
+
+
+def _disclosed(result: Edit) -> str:
+    steps = [step for step in result.policy if step.protocol == "disclose"]
+    return _listed("The policy discloses", steps, screen_of(sys.stdout))
+
+
 def _plan(plan: Plan | None, bold: bool) -> str:
     screen = screen_of(sys.stdout)
     steps = [f"  {screen.escape(step)}\n" for step in plan.steps] if plan else []
@@ -114,7 +133,7 @@ def _report(result: Edit, arguments: argparse.Namespace) -> str:
 
 def _confirm(arguments: argparse.Namespace, asks: bool, result: Edit, before: Mapping[str, bytes]) -> bool:
     diff = to_diff(before, result.files, screen_of(sys.stdout), None if arguments.all else _DIFF_LINES)
-    write(sys.stdout, f"{_plan(result.plan, True)}{diff}\n{_report(result, arguments)}")
+    write(sys.stdout, f"{_plan(result.plan, True)}{diff}\n{_disclosed(result)}{_report(result, arguments)}")
     return not asks or _yes("Write it?")
 
 

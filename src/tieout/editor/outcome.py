@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
 from typing import Any, Literal
 
+from tieout.delegation.work import Initiator, Protocol, Work
 from tieout.models.usage import Usage
 from tieout.report import SCHEMA, Finding, Report
 
@@ -21,6 +22,17 @@ class Plan:
     change: tuple[str, ...] = ()
     create: tuple[str, ...] = ()  # patterns
     delete: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class PlannedStep:
+    """A step of a plan, or what the plan does to one file, and what the policy makes of it."""
+
+    text: str
+    work: Work
+    initiator: Initiator
+    protocol: Protocol
+    why: str
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,6 +62,7 @@ class Edit:
     usage: Usage = field(default_factory=Usage)
     step: int | None = None  # its step in the history
     kept_at: str | None = None  # the folder that holds the best attempt
+    policy: tuple[PlannedStep, ...] = ()  # the planned steps that the policy does not pass in silence
 
     @property
     def ok(self) -> bool:
@@ -66,6 +79,7 @@ class Edit:
             "rounds": self.rounds,
             "mended": list(self.mended),
             "plan": plan,
+            "policy": [asdict(step) for step in self.policy],
             "usage": asdict(self.usage),
             "step": self.step,
             "kept_at": self.kept_at,

@@ -9,9 +9,11 @@ from tieout import checker, progress
 from tieout.checker import limits
 from tieout.checker.request import Request
 from tieout.contract import Contract
+from tieout.delegation.policy import Policy
 from tieout.editor import loop, meaning, plan, prompts
 from tieout.editor.author import Author
 from tieout.editor.outcome import Edit, Plan
+from tieout.editor.oversight import Oversight
 from tieout.editor.source import Source
 from tieout.models.base import Message, OverBudget, Unusable
 from tieout.models.client import Client
@@ -30,6 +32,7 @@ class Job:
     taken: Callable[[str], bool] = lambda name: False
     approve: Approve | None = None  # asked about a plan that goes beyond the request
     round_trip: bool = False
+    oversight: Oversight | None = None  # by default, the default policy with nobody to ask
 
 
 class _Undoing(Shape):
@@ -37,13 +40,21 @@ class _Undoing(Shape):
 
 
 async def run(job: Job) -> tuple[Edit, Contract]:
-    """The edit, `ready` or `refused`, and the contract that it was held to."""
-    contract = job.terms.contract
+    """The edit, `ready` or `refused`, and the contract that it was held to. A person may have `declined` it."""
+    oversight = job.oversight or Oversight(Policy(), job.terms.contract.asked)
+    edit, contract = await _run(job, oversight)
+    if edit.ok and edit.plan:
+        edit = oversight.before_writing(edit.plan, job.files, edit.files) or edit
+    return replace(edit, policy=tuple(oversight.steps)), contract
+
+
+async def _run(job: Job, oversight: Oversight) -> tuple[Edit, Contract]:
+    contract, client = job.terms.contract, oversight.instructed(job.client)
     sources = [Source(name, data) for name, data in job.files.items()]
     read_only = [Source(name, data) for name, data in (job.terms.read_only or {}).items()]
     try:
         with progress.stage("waiting for the model's plan"):
-            stated = await plan.propose(job.client, contract.asked, sources, read_only)
+            stated = await plan.propose(client, contract.asked, sources, read_only)
     except (Unusable, OverBudget) as error:
         return Edit("refused", job.files, Report(), str(error)), contract
     agreed, beyond = plan.beyond(stated, Request(contract.asked, limits.granted(contract)))
@@ -53,6 +64,8 @@ async def run(job: Job) -> tuple[Edit, Contract]:
 
     if len(job.files) == 1 and not (agreed.change or agreed.create or agreed.delete):
         agreed = replace(agreed, change=tuple(job.files))  # there is nothing else that it could mean
+    if stopped := oversight.before_work(agreed, job.files):
+        return stopped, contract
 
     async def meanings(files: loop.Files, found: checker.Examination) -> Iterable[Finding]:
         try:
@@ -68,7 +81,7 @@ async def run(job: Job) -> tuple[Edit, Contract]:
     terms = replace(job.terms, contract=contract, kinds=agreed.kinds, breaches=bounds.breaches, stages=stages)
     # What the model planned and nobody approved is no slip. To mend it away would write half an edit.
     terms = replace(terms, mend=not beyond)
-    author = Author(job.client, contract.asked, agreed, sources, read_only, job.window)
+    author = Author(client, contract.asked, agreed, sources, read_only, job.window)
     edit = await loop.run(job.files, author.attempt, terms)
     if beyond and not edit.ok:
         note = f"The model's plan was also to {' and '.join(beyond)}, which nobody approved; --allow can."
