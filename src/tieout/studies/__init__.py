@@ -13,6 +13,7 @@ if TYPE_CHECKING:
 # Each study's name, and the module that holds its `STUDY`. Inspect reads this whenever it starts, so it imports none.
 STUDIES: dict[str, str] = {
     # Documents.
+    "relay": "tieout.studies.relay",
     # Rules, claims, reasoning and initiative.
     "density": "tieout.studies.density",
     "panel": "tieout.studies.panel",
