@@ -3,12 +3,11 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from tieout.api.checking import check
 from tieout.errors import TieoutError
-from tieout.report import Change, Finding, Location, Pattern, Report, Score, Tally, Unverified
 
 if TYPE_CHECKING:
     from tieout.api.auditing import audit, audit_async
+    from tieout.api.checking import check
     from tieout.api.claims import claims
     from tieout.api.editing import delegate, delegate_async, edit, edit_async
     from tieout.api.history import accept, log, prune, snapshot, undo
@@ -18,8 +17,10 @@ if TYPE_CHECKING:
     from tieout.api.rules import check_rules, fix_rules, write_rules
     from tieout.auditor.result import Audit
     from tieout.editor.outcome import Edit, Feedback, Plan
+    from tieout.integrations.installing import Installation, install
     from tieout.mender import Mending
     from tieout.panel import ClaimReport
+    from tieout.report import Change, Finding, Location, Pattern, Report, Score, Tally, Unverified
     from tieout.rulebook import RuleReport
     from tieout.studies.commands import bench, bench_report
     from tieout.studies.results import Bench
@@ -36,6 +37,7 @@ __all__ = [
     "Edit",
     "Feedback",
     "Finding",
+    "Installation",
     "Location",
     "Log",
     "Mending",
@@ -64,6 +66,7 @@ __all__ = [
     "edit",
     "edit_async",
     "fix_rules",
+    "install",
     "log",
     "prune",
     "repair",
@@ -73,8 +76,11 @@ __all__ = [
     "write_rules",
 ]
 
-# `check` runs on every turn of an agent, so all that it does not need is imported on first use.
+# A hook starts before each of an agent's tool calls, so everything is imported on first use.
 _LATE = {
+    "api.checking": ("check",),
+    "report": ("Change", "Finding", "Location", "Pattern", "Report", "Score", "Tally", "Unverified"),
+    "integrations.installing": ("Installation", "install"),
     "api.auditing": ("audit", "audit_async"),
     "api.claims": ("claims",),
     "auditor.result": ("Audit",),

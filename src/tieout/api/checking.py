@@ -72,7 +72,7 @@ def check(
         from tieout.triage.scope import Scope
 
         scope = Scope()
-    pair, accepted = load_with_accepted(before, after, staged=staged, revision=revision)
+    pair, accepted = load_with_accepted(before, after, staged=staged, revision=revision, skip_merge=project)
     report = check_pair(pair, contract, details=details, client=client, scope=scope)
     return report.accepting(accepted) if accepted else report
 

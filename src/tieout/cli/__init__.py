@@ -2,17 +2,19 @@
 
 from __future__ import annotations
 
-import argparse
 import gc
 import os
 import sys
 from collections.abc import Sequence
 from contextlib import AbstractContextManager, nullcontext
 from importlib import import_module
+from typing import TYPE_CHECKING
 
 from tieout import __version__
-from tieout.cli.streams import INTERRUPTED, fail
 from tieout.errors import TieoutError
+
+if TYPE_CHECKING:
+    import argparse
 
 # Each is the module of that name here, with `run(argv) -> int`. Only the one that runs is imported.
 _COMMANDS = {
@@ -28,6 +30,8 @@ _COMMANDS = {
     "log": "list the recorded steps, and the drift over them",
     "undo": "take back a recorded step",
     "prune": "drop old steps from the history",
+    "install": "plug tieout into a coding agent or git",
+    "hook": "answer an agent's event; the agent runs this",
     "mcp": "serve the tools to an MCP client",
     "bench": "measure models on five studies, bare and guarded",
     "formats": "list the formats that tieout reads",
@@ -49,6 +53,12 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 def _run(words: list[str]) -> int:
+    if words[:1] == ["hook"]:  # it must start quickly, and has its own way to fail
+        from tieout.cli import hook
+
+        return hook.run(words[1:])
+    from tieout.cli.streams import INTERRUPTED, fail
+
     try:
         if not words or words[0] not in _COMMANDS:
             _parser().parse_args(words)  # prints the help, the version or the mistake, and exits
@@ -75,6 +85,8 @@ def _progress_shown() -> AbstractContextManager[None]:
 
 
 def _parser() -> argparse.ArgumentParser:
+    import argparse
+
     parser = argparse.ArgumentParser(
         prog="tieout",
         description="Account for every record and value after a language model edits a document.",

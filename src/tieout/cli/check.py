@@ -50,7 +50,12 @@ def _check_two_sides(arguments: argparse.Namespace, contract: Contract) -> Repor
     if arguments.place is not None:
         raise TieoutError("--in goes with --since")
     pair, accepted = load_with_accepted(
-        arguments.before, arguments.after, staged=arguments.staged, revision=arguments.revision, warn=workspace.warn
+        arguments.before,
+        arguments.after,
+        staged=arguments.staged,
+        revision=arguments.revision,
+        skip_merge=arguments.project,
+        warn=workspace.warn,
     )
     client = modelling.client_from(arguments) if arguments.model else None
     scope = None
@@ -58,6 +63,10 @@ def _check_two_sides(arguments: argparse.Namespace, contract: Contract) -> Repor
         from tieout.triage.scope import load
 
         scope = load().scope
+        if arguments.staged and not contract.asked:
+            from tieout.integrations.commits import requests_behind
+
+            contract = replace(contract, asked=requests_behind("."))
     # A check builds millions of linked objects and frees few, so collecting as it goes only costs time.
     gc.disable()
     try:

@@ -8,9 +8,12 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from tieout.api.reviewing import Review, open_in_browser
-from tieout.cli import output
+from tieout.api.turns import StepReview
+from tieout.cli import output, workspace
 from tieout.cli.options import ContractParser, contract_from
 from tieout.cli.streams import FINDINGS, TIES_OUT, write
+from tieout.contract import Contract
+from tieout.errors import TieoutError
 from tieout.report import Report
 
 _DESCRIPTION = """\
@@ -19,6 +22,7 @@ accepted or mended. The page is served to this computer only, and its link
 works once. A mend changes AFTER, and `tieout undo` takes it back.
 
   tieout review books.ledger out/ --asked "Split by month"
+  tieout review --step 12     a step of `tieout log`, such as an agent's turn
 
 Press Finish on the page, or Ctrl-C here. The report is then printed as it stands.
 
@@ -34,10 +38,20 @@ def run(argv: Sequence[str]) -> int:
         if not arguments.no_browser:
             open_in_browser(link)
 
-    review = Review(arguments.before, arguments.after, contract)
+    review = _subject(arguments, contract)
     report = review.serve(arguments.port, announce)
     output.show(report if output.wants_details(arguments) else _brief(report), review.pair, arguments)
     return TIES_OUT if report.passes(strict=strict) else FINDINGS
+
+
+def _subject(arguments: argparse.Namespace, contract: Contract) -> Review | StepReview:
+    if arguments.step is None:
+        if arguments.after is None or arguments.place is not None:
+            raise TieoutError("give BEFORE and AFTER, or --step; --in goes with --step")
+        return Review(arguments.before, arguments.after, contract)
+    if arguments.before is not None or arguments.asked or arguments.allow or arguments.keep or arguments.exact:
+        raise TieoutError("--step holds a step to its own request, and takes no path, --asked or limits")
+    return StepReview(arguments.step, arguments.place or ".")
 
 
 def _brief(report: Report) -> Report:
@@ -46,9 +60,11 @@ def _brief(report: Report) -> Report:
 
 
 def _parser() -> argparse.ArgumentParser:
-    parser = ContractParser("review", "%(prog)s BEFORE AFTER [options]", _DESCRIPTION)
-    parser.add_argument("before", metavar="BEFORE", help="the original, which is never changed")
-    parser.add_argument("after", metavar="AFTER", help="the edited version")
+    parser = ContractParser("review", "%(prog)s BEFORE AFTER | --step STEP [options]", _DESCRIPTION)
+    parser.add_argument("before", nargs="?", metavar="BEFORE", help="the original, which is never changed")
+    parser.add_argument("after", nargs="?", metavar="AFTER", help="the edited version")
+    parser.add_argument("--step", type=int, metavar="STEP", help="review this step of the history")
+    workspace.add_place(parser)
     parser.add_argument("--port", type=int, default=0, help="listen on this port, not on any free one")
     parser.add_argument("--no-browser", action="store_true", help="only print the link")
     output.add_options(parser)

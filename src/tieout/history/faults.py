@@ -18,6 +18,8 @@ from tieout.checker.items import Item, Part, parts_of
 from tieout.contract import Contract
 from tieout.history.past import Past
 from tieout.report import Finding, Report
+from tieout.triage import checking
+from tieout.triage.scope import recorded
 
 _LOSSES = ("lost", "truncated", "elided", "stripped")
 _MISPLACINGS = ("reordered", "misfiled")
@@ -95,13 +97,20 @@ class CheckedStep:
     def __init__(self, past: Past, step: int, *, details: bool) -> None:
         self.past, self.step = past, step
         self.names = set(past.changed[step])  # grows as later steps deal its records over other files
-        found = examine(*past.sides(self.names, step - 1, step), past.entries[step].contract, details=details)
+        found = self._examine(step, past.entries[step].contract, details=details)
         self.report: Report = found.report.accepting(past.accepted)
         self.sizes = Counter(part.document.name for part in found.olds for _ in _values([part.root]))
         self.movement = Movement.between(found.olds, found.news)
         faults = [Fault(*pair) for pair in zip(found.report.findings, map(_Trace.of, found.flags), strict=True)]
         self._share_out_score(faults)
         self.faults = [fault for fault in faults if fault.finding.id not in past.accepted]
+
+    def _examine(self, end: int, contract: Contract, *, details: bool = False) -> Examination:
+        """An agent's turn is checked as its hook checked it."""
+        before, after = self.past.sides(self.names, self.step - 1, end)
+        if scope := recorded(self.past.entries[self.step].receipt):
+            return checking.examine(before, after, contract, scope, details=details)
+        return examine(before, after, contract, details=details)
 
     @property
     def size(self) -> int:
@@ -148,7 +157,7 @@ class CheckedStep:
         return dict.fromkeys((own, replace(own, asked=""), replace(own, asked="\n".join(filter(None, asked)))))
 
     def _recheck(self, end: int, contract: Contract) -> _Recheck:
-        return _Recheck(examine(*self.past.sides(self.names, self.step - 1, end), contract))
+        return _Recheck(self._examine(end, contract))
 
 
 class _Recheck:

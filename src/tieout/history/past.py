@@ -29,7 +29,7 @@ class Past:
         self.too_large: list[str] = []  # files that are there now, and in no step
         self.last_recorded = history.last_id()
         for entry in history.entries():
-            self._add(entry, history.changes(entry.id))
+            self.add(entry, history.changes(entry.id))
 
     @classmethod
     @contextmanager
@@ -43,13 +43,15 @@ class Past:
             history.release()
             yield past
 
-    def _add(self, entry: Entry, changes: Changes) -> None:
+    def add(self, entry: Entry, changes: Changes) -> None:
+        """In memory alone."""
         self.entries[entry.id], self.changed[entry.id] = entry, tuple(changes)
         for name, version in changes.items():
             self._versions[name].append((entry.id, version))
 
     def _add_present(self, workspace: Workspace) -> None:
-        present, self.too_large = workspace.survey(self._history)
+        survey = workspace.survey(self._history)
+        present, self.too_large = survey.state, survey.too_large
         changes = store.difference(self._history.state(self.last), present)
         for name in changes:
             content = disk.read(workspace.root / name) if changes[name] else None
@@ -57,7 +59,7 @@ class Past:
             if content:
                 self._unstored[content.version.hash] = content.data
         if changes:
-            self._add(Entry(self.last + 1, "person"), changes)
+            self.add(Entry(self.last + 1, "person"), changes)
 
     @property
     def first(self) -> int:

@@ -17,6 +17,7 @@ def load_with_accepted(
     *,
     staged: bool = False,
     revision: str | None = None,
+    skip_merge: bool = False,
     warn: Callable[[str], None] = lambda message: None,
 ) -> tuple[sources.Pair, frozenset[str]]:
     """As `sources.load`, with the findings accepted at or above the edited files. Never reads a half-done write."""
@@ -28,5 +29,5 @@ def load_with_accepted(
             from tieout.history.reading import held_still
 
             accepted[root] = stack.enter_context(held_still(root, warn))
-        pair = sources.load(before, after, staged=staged, revision=revision)
+        pair = sources.load(before, after, staged=staged, revision=revision, skip_merge=skip_merge)
     return pair, accepted.get(roots[0] or "", frozenset())

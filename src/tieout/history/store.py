@@ -131,6 +131,10 @@ class Store:
     def last_id(self) -> int:
         return int(self._run("SELECT coalesce(max(id), 0) FROM steps").fetchone()[0])
 
+    def has_snapshot(self) -> bool:
+        """Whether any step looked at the whole workspace."""
+        return bool(self._run("SELECT 1 FROM steps WHERE whole LIMIT 1").fetchone())
+
     def entries(self) -> list[Entry]:
         rows = self._run("SELECT id, actor, contract, note, whole, undoes, receipt, time FROM steps ORDER BY id")
         with self._decoding("a step"):
@@ -183,8 +187,11 @@ class Store:
     def compact(self) -> None:
         self._run("VACUUM")
 
+    def has(self, hash: str) -> bool:
+        return bool(self._run("SELECT 1 FROM blobs WHERE hash = ?", (hash,)).fetchone())
+
     def put(self, hash: str, data: bytes) -> None:
-        if not self._run("SELECT 1 FROM blobs WHERE hash = ?", (hash,)).fetchone():
+        if not self.has(hash):
             self._run("INSERT INTO blobs (hash, data) VALUES (?, ?)", (hash, zlib.compress(data)))
 
     def get(self, hash: str) -> bytes:

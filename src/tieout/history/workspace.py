@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import time
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -11,7 +12,7 @@ from typing import Any, NamedTuple
 
 from tieout.contract import Contract
 from tieout.errors import TieoutError
-from tieout.history import FOLDER, disk, journal, root_above, store
+from tieout.history import FOLDER, disk, journal, root_above, stamps, store
 from tieout.history.disk import Content
 from tieout.history.store import Entry, State, Store
 from tieout.timeline import Actor
@@ -22,6 +23,8 @@ class Survey(NamedTuple):
 
     state: State
     too_large: list[str]
+    stamps: dict[str, int]  # of every file and folder on which `state` depends
+    unread: int  # files for which there was no time
 
 
 @dataclass(frozen=True, slots=True)
@@ -111,23 +114,37 @@ class Workspace:
             self.commit(history, entry, contents, state)
             return history.last_id()
 
-    def survey(self, history: Store, *, whole: bool = False, also: Collection[str] = (), keep: bool = False) -> Survey:
-        """Read the files, and under `keep` store their content.
+    def survey(
+        self,
+        history: Store,
+        *,
+        whole: bool = False,
+        also: Collection[str] = (),
+        keep: bool = False,
+        until: float | None = None,
+    ) -> Survey:
+        """Read the files, and under `keep` store their content. `until`, by `time.monotonic`, is when to give up.
 
         Until someone asks for a snapshot of the `whole` workspace, only the files that tieout has written count. So a
         repair in a downloads folder does not copy that folder.
         """
         from tieout.history.scan import Scan  # late: pathspec is slow to import
 
-        whole = whole or any(entry.whole for entry in history.entries())
-        scan = Scan(self.root, {*history.state(history.last_id()), *also}, whole=whole)
-        state = {}
-        for name in scan.names:
-            if content := disk.read(self.root / name):
+        recorded, known = history.state(history.last_id()), stamps.load(self.root)
+        scan = Scan(self.root, {*recorded, *also}, whole=whole or history.has_snapshot())
+        state, unread = {}, 0
+        for name, mode in sorted(scan.modes.items()):
+            stamp, hash = known.get(name, (None, ""))
+            same = stamp == scan.stamps[name] != stamps.UNSURE
+            if same and ((name in recorded and recorded[name].hash == hash) or history.has(hash)):
+                state[name] = disk.Version(hash, mode)
+            elif until is not None and time.monotonic() > until:
+                unread += 1
+            elif content := disk.read(self.root / name):
                 state[name] = content.version
                 if keep:
                     _put(history, name, state[name].hash, content.data)
-        return Survey(state, scan.too_large)
+        return Survey(state, scan.too_large, scan.stamps, unread)
 
     def catch_up(self, history: Store, also: Collection[str] = ()) -> State:
         """Record what has changed since the last step as a person's work."""

@@ -1,4 +1,4 @@
-"""Where the two sides of a comparison come from: paths, or git. Nothing here writes."""
+"""Where the two sides of a comparison come from: paths, or git. Nothing here writes a file."""
 
 from __future__ import annotations
 
@@ -17,6 +17,7 @@ def load(
     *,
     staged: bool = False,
     revision: str | None = None,
+    skip_merge: bool = False,
 ) -> Pair:
     """Read two paths, or, given fewer, two states of a git repository."""
     paths = [os.fspath(path) for path in (before, after) if path is not None]
@@ -31,4 +32,4 @@ def load(
 
     from tieout.sources.git import read_git  # late: subprocess is slow to import
 
-    return read_git(paths[0] if paths else None, staged=staged, revision=revision)
+    return read_git(paths[0] if paths else None, staged=staged, revision=revision, skip_merge=skip_merge)

@@ -31,8 +31,11 @@ class _State(NamedTuple):
     tree: str
 
 
-def read_git(target: str | None, *, staged: bool, revision: str | None) -> Pair:
-    """Compare a revision with the work tree, the index or another revision. `target` is a path or the revision."""
+def read_git(target: str | None, *, staged: bool, revision: str | None, skip_merge: bool = False) -> Pair:
+    """Compare a revision with the work tree, the index or another revision. `target` is a path or the revision.
+
+    `skip_merge` leaves out the files of a merge that is under way.
+    """
     missing = target is not None and not os.path.lexists(target)
     try:
         repository = Repository(_nearest_folder(target or "."))
@@ -54,6 +57,8 @@ def read_git(target: str | None, *, staged: bool, revision: str | None) -> Pair:
     if target and not old and not new and not repository.tracks(within):
         raise TieoutError(f"{target}: no such file or revision" if missing else f"git does not track {target}")
 
+    if skip_merge and revision is None and (merged := set(repository.merging())):
+        old, new = ([entry for entry in side if entry.name not in merged] for side in (old, new))
     limits.check_file_count(max(len(old), len(new)), f"the change in {repository.root}")
     before, after = _contents(repository, old, new)
     # Git also lists files of which only the time stamp or the mode changed.

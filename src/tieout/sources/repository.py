@@ -4,14 +4,17 @@ from __future__ import annotations
 
 import os
 import subprocess
-from collections.abc import Iterable, Iterator, Mapping
-from functools import partial
+import time
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from functools import cached_property, partial
 from typing import NamedTuple
 
 from tieout.errors import TieoutError
 from tieout.sources.contents import CHUNK_BYTES
 
 _ABSENT, _SUBMODULE, _SYMLINK = "000000", "160000", "120000"
+_FAR_BACK = "1.year"  # bounds the search for a file that seldom changes
+_UNDER_WAY = ("MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", "SQUASH_MSG", "rebase-merge", "rebase-apply")
 _FILTER_ATTRIBUTES = ("filter", "ident", "working-tree-encoding")
 
 
@@ -28,6 +31,14 @@ class Conversion(NamedTuple):
 
     filtered: bool
     normalises_line_ends: bool
+
+
+class Move(NamedTuple):
+    """An entry of a reflog."""
+
+    commit: str
+    when: str
+    action: str
 
 
 class Repository:
@@ -139,6 +150,74 @@ class Repository:
                 complaints.seek(0)
                 raise _failure(subprocess.CompletedProcess(command, process.returncode, b"", complaints.read()))
 
+    def moves(self, reference: str, most: int) -> list[Move]:
+        """The latest first."""
+        layout = ("--no-show-signature", "--date=raw", "--format=%H%x00%gd%x00%gs")
+        lines = self._answer("log", "--walk-reflogs", f"-{most}", *layout, reference, "--") or ""
+        return [Move(*line.split("\0", 2)) for line in lines.split("\n") if line]
+
+    def merging(self) -> list[str]:
+        """The files that a merge, rebase or the like has changed, if one has stopped half way."""
+        if not any(os.path.exists(os.path.join(self._git_folder, sign)) for sign in _UNDER_WAY):
+            return []
+        return self._list("diff-index", "--cached", "--name-only", "-z", "--no-renames", "HEAD", "--")
+
+    def changed(self, first: str, second: str) -> set[str]:
+        if first == second:
+            return set()
+        done = _git(self.root, "diff-tree", "-r", "--name-only", "-z", "--no-renames", first, second, "--")
+        return set(os.fsdecode(done.stdout).split("\0")[:-1])  # none, where the first is the parent of a root commit
+
+    def stale(self, names: Iterable[str]) -> set[str]:
+        """Those that something has written since git did, or since it last looked at them."""
+        listed = set(self._list("diff-files", "--name-only", "-z"))
+        # Git may compare whole seconds only.
+        indexed = _written_at(os.path.join(self._git_folder, "index"))
+        return {name for name in names if name in listed or _written_at(os.path.join(self.root, name)) > indexed}
+
+    @cached_property
+    def _git_folder(self) -> str:
+        return os.fsdecode(self._run("rev-parse", "--absolute-git-dir")).removesuffix("\n")
+
+    def committed_at(self) -> str:
+        """When HEAD was made, in ISO 8601 and UTC. Empty before the first commit."""
+        seconds = self._answer("log", "-1", "--no-show-signature", "--format=%ct", "HEAD", "--")
+        return time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(int(seconds))) if seconds else ""
+
+    def tips(self, most: int) -> list[str]:
+        """The latest commits of branches and tags."""
+        options = (f"--count={most}", "--sort=-creatordate", "--format=%(objectname)")
+        return (self._answer("for-each-ref", *options, "refs/heads", "refs/remotes", "refs/tags") or "").split()
+
+    def past(self, commit: str, names: Iterable[str], most: int) -> list[str]:
+        """The latest commits that changed any of these files."""
+        return (self._answer("rev-list", f"-{most}", f"--since={_FAR_BACK}", commit, "--", *names) or "").split()
+
+    def blobs_in(self, commits: Iterable[str], names: Collection[str]) -> dict[tuple[str, str], str]:
+        """By commit and name, wherever that commit has that file."""
+        asked = [(commit, name) for commit in commits for name in names if name.isprintable()]
+        request = b"".join(os.fsencode(f"{commit}:{name}\n") for commit, name in asked)
+        lines = self._run("cat-file", "--batch-check=%(objectname)", stdin=request).splitlines() if asked else []
+        return {key: line.decode() for key, line in zip(asked, lines, strict=True) if line.isalnum()}
+
+    def blobs_on_disk(self, names: Iterable[str]) -> dict[str, str]:
+        """The blob that each ordinary file of the work tree would be stored as."""
+        paths = {name: os.path.join(self.root, name) for name in names if name.isprintable()}
+        paths = {name: path for name, path in paths.items() if os.path.isfile(path) and not os.path.islink(path)}
+        request = b"".join(os.fsencode(f"./{name}\n") for name in paths)
+        blobs = self._run("hash-object", "--stdin-paths", stdin=request).decode().split()
+        return dict(zip(paths, blobs, strict=True))
+
+    def setting(self, name: str, *, anywhere: bool = False) -> str | None:
+        """As this repository's own configuration has it, unless the user's will do too."""
+        return self._answer("config", *(() if anywhere else ("--local",)), "--get", name)
+
+    def configure(self, name: str, value: str | None) -> None:
+        self._run("config", "--local", *(("--unset-all", name) if value is None else (name, value)))
+
+    def hooks_folder(self) -> str:
+        return os.path.join(self.root, os.fsdecode(self._run("rev-parse", "--git-path", "hooks")).removesuffix("\n"))
+
     def _run(self, *arguments: str, stdin: bytes = b"") -> bytes:
         done = _git(self.root, *arguments, stdin=stdin)
         if done.returncode:
@@ -158,6 +237,10 @@ def _conversion(attributes: dict[str, str], autocrlf: bool) -> Conversion:
     if attributes["text"] == "unspecified":
         return Conversion(filtered, autocrlf or attributes["eol"] in ("lf", "crlf"))
     return Conversion(filtered, attributes["text"] != "unset")
+
+
+def _written_at(path: str) -> int:
+    return os.lstat(path).st_mtime_ns if os.path.lexists(path) else 0
 
 
 def _environment() -> dict[str, str]:

@@ -2,11 +2,15 @@
 
 from __future__ import annotations
 
-from tieout.checker import limits
+from collections.abc import Sequence
+
+from tieout.checker import conclude, limits
+from tieout.checker.account import Account, flag_lost
 from tieout.checker.examination import Examination, Workings, finish, investigate
 from tieout.checker.request import Request
 from tieout.contract import Contract
-from tieout.triage import code
+from tieout.report import Unverified
+from tieout.triage import code, companions, losses
 from tieout.triage.scope import Scope
 from tieout.triage.sorting import Files, sort
 
@@ -14,15 +18,43 @@ from tieout.triage.sorting import Files, sort
 def examine(before: Files, after: Files, contract: Contract, scope: Scope, *, details: bool = False) -> Examination:
     """As `checker.examine`, for a change to a project."""
     files = sort(before, after, contract, scope)
-    documents = investigate(*files.documents, contract)
-    programs = code.guard(files.code, Request(contract.asked, limits.granted(contract), contract.implied))
-    return finish(_joined(documents, programs), contract, details)
+    request = Request(contract.asked, limits.granted(contract), contract.implied)
+    programs, turnover = code.guard(files.code, request)
+    parts = [investigate(*files.documents, contract), investigate({}, files.fresh, contract)]
+    documents = _joined([part for part in parts if any(part.names)], request)
+    _reject_strangers(documents.account)
+    following = companions.of(documents)
+    if any(programs.names):
+        companions.soften(documents, following, turnover)
+        programs.account.unverified.append(Unverified("the changes to source code, which gets only the guards"))
+    whole = _joined([documents, programs], documents.account.request)
+    found = finish(whole, contract, details)
+    if not any(programs.names):
+        return found
+    flags = [flag for flag in found.flags if flag.level == "damage" or not companions.only_adds(flag, following)]
+    return found._replace(flags=flags, report=conclude.report(found.account, flags, found.olds, whole.names, details))
 
 
-def _joined(documents: Workings, programs: Workings) -> Workings:
-    account = documents.account
-    if not any(documents.names) and any(programs.names):
-        account.unverified.clear()  # it says that nothing changed
-    account.absorb(programs.account)
-    olds, news = (sorted([*some, *others]) for some, others in zip(documents.names, programs.names, strict=True))
-    return Workings(account, documents.olds + programs.olds, documents.news + programs.news, (olds, news))
+def _reject_strangers(account: Account) -> None:
+    """A request to change one record does not explain the loss of another, though it names a field that both have."""
+    request = account.request
+    if request.permits("restrict", *losses.INVITING) or any(claim.kind == "added" for claim in account.claims):
+        return
+    for claim in [claim for claim in account.claims if claim.kind == "removed"]:
+        records = [old for old, _ in claim.instances if old and old.listed]
+        values = (leaf.text for record in records for leaf in record.leaves)
+        if records and not any(request.mentions(value) >= 0.5 for value in values):
+            account.claims.remove(claim)
+            account.flags.append(flag_lost(records))
+
+
+def _joined(parts: Sequence[Workings], request: Request) -> Workings:
+    # The first may have taken a brief into its request.
+    joined = Workings(Account(parts[0].account.request if parts else request), [], [], ([], []))
+    for part in parts:
+        joined.account.absorb(part.account)
+        joined.olds.extend(part.olds)
+        joined.news.extend(part.news)
+        for names, more in zip(joined.names, part.names, strict=True):
+            names[:] = sorted([*names, *more])
+    return joined

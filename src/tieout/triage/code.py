@@ -3,32 +3,36 @@
 from __future__ import annotations
 
 from tieout.checker import reading, validity
-from tieout.checker.account import Account
+from tieout.checker.account import Account, Flag
 from tieout.checker.align import align
 from tieout.checker.diff import Diff
 from tieout.checker.examination import Workings
 from tieout.checker.items import Part
 from tieout.checker.request import Request
 from tieout.checker.rules import leaks
-from tieout.document import Document
+from tieout.document import Document, Role
 from tieout.triage import losses
 from tieout.triage.sorting import Sides
+from tieout.triage.turnover import Turnover, words_of
 
 
-def guard(sides: Sides, request: Request) -> Workings:
+def guard(sides: Sides, request: Request) -> tuple[Workings, Turnover]:
     account = Account(request)
     olds: dict[str, Document] = {}
     news: dict[str, Document] = {}
     # One at a time: together, a deleted file and a new one could be read as one file under two names.
     for name in sorted(sides.before.keys() | sides.after.keys()):
-        old, new = reading.read_changed(*({name: side[name]} if name in side else {} for side in sides), account)
+        before, after = ({name: side[name]} if name in side else {} for side in sides)
+        old, new = reading.read_changed(before, after, account)
         validity.hold(list(old.values()), list(new.values()), {}, account)
         olds, news = olds | old, news | new
     old_parts, new_parts = ({name: Part(doc, doc.root) for name, doc in side.items()} for side in (olds, news))
     for name in sorted(olds.keys() & news.keys()):
         _find_leaks(old_parts[name], new_parts[name], account)
-    losses.find(old_parts, new_parts, account)
-    return Workings(account, list(old_parts.values()), list(new_parts.values()), (list(olds), list(news)))
+    turnover = Turnover(list(old_parts.values()), list(new_parts.values()))
+    account.flags = [flag for flag in account.flags if flag.kind != "elided" or _hides_code(flag, turnover)]
+    losses.find(old_parts, new_parts, turnover, account)
+    return Workings(account, list(old_parts.values()), list(new_parts.values()), (list(olds), list(news))), turnover
 
 
 def _find_leaks(old: Part, new: Part, account: Account) -> None:
@@ -37,3 +41,21 @@ def _find_leaks(old: Part, new: Part, account: Account) -> None:
     leaks.lookalikes(diff, account)
     leaks.chat(diff, account)
     leaks.elisions(diff, account)
+
+
+def _hides_code(elision: Flag, turnover: Turnover) -> bool:
+    """An ordinary comment may well say "other" or "more" where lines were replaced. It comes with new code."""
+    (mark,) = elision.news
+    code = [leaf for item in elision.olds for leaf in item.leaves if leaf.role is Role.CODE]
+    if not turnover.has_lost(code):
+        return False
+    if "..." in mark.text or "…" in mark.text:
+        return True
+    following = next((leaf for leaf in mark.part.leaves[mark.first :] if leaf.role is Role.CODE), None)
+    heads_new_code = following is not None and following.text in turnover.came and not _is_stub(following.text)
+    return mark.role is Role.COMMENT and len(code) > 1 and not heads_new_code
+
+
+def _is_stub(line: str) -> bool:
+    """As `pass` and `return None` are."""
+    return len(words_of([line])) <= 2

@@ -40,10 +40,15 @@ def load(folder: str | os.PathLike[str] = ".") -> HookSettings:
     if type(rounds) is not int or not 0 <= rounds <= _MOST_ROUNDS:
         raise TieoutError(f"{source}: 'rounds' must be a whole number from 0 to {_MOST_ROUNDS}")
     books = (os.path.join(os.path.dirname(found.path), book) for book in _strings(table, "rules", source))
-    return HookSettings(scope_from(table, source), tuple(books), rounds)
+    return HookSettings(_scope(table, source), tuple(books), rounds)
 
 
-def scope_from(table: Mapping[str, object], source: str) -> Scope:
+def recorded(receipt: Mapping[str, object] | None) -> Scope | None:
+    """The scope under which a hook checked a step of the history. None for any other step."""
+    return _scope(receipt, "a step's receipt") if receipt and "agent" in receipt else None
+
+
+def _scope(table: Mapping[str, object], source: str) -> Scope:
     code = table.get("code", _CODE[0])
     if code not in _CODE:
         raise TieoutError(f"{source}: 'code' must be one of {', '.join(_CODE)}")

@@ -8,6 +8,7 @@ from fnmatch import fnmatchcase
 from typing import NamedTuple
 
 from tieout import formats
+from tieout.checker.reading import stem_of
 from tieout.contract import Contract
 from tieout.errors import TieoutError
 from tieout.triage.scope import Scope
@@ -30,6 +31,8 @@ _GENERATED_REMARK = re.compile(
     rb"(?:@generated|auto-?generated|automatically generated|generated\b.{0,160}\bdo not (?:edit|modify))"
 )
 _HEAD_BYTES = 600
+_PAGES = (".md", ".mdx", ".rst", ".html", ".txt", ".toml", ".yml", ".yaml", ".ini", ".cfg")
+_DISTINCT_LINE = 20  # bytes
 # The other formats of the code family are notations, such as scores and circuits, and count as documents.
 _PROGRAMS = (
     "python",
@@ -55,11 +58,12 @@ class Sides(NamedTuple):
 
 class Sorted(NamedTuple):
     documents: Sides  # with the unchanged ones, which an edit may have drawn on
+    fresh: dict[str, bytes]  # new documents that were not drawn from any
     code: Sides
 
 
 def sort(before: Files, after: Files, contract: Contract, scope: Scope) -> Sorted:
-    found = Sorted(Sides({}, {}), Sides({}, {}))
+    found = Sorted(Sides({}, {}), {}, Sides({}, {}))
     skipped = _matcher(scope.skip)
     for name in sorted(before.keys() | after.keys()):
         # The old content decides, so that no edit can exempt itself from the check.
@@ -72,7 +76,26 @@ def sort(before: Files, after: Files, contract: Contract, scope: Scope) -> Sorte
         for files, side in zip(found.code if guarded else found.documents, (before, after), strict=True):
             if name in side:
                 files[name] = side[name]
+    olds, news = found.documents
+    if olds.keys() <= news.keys():  # a document that is gone may have become any of the new ones
+        for name in [name for name in news if name not in olds and not _has_source(name, news[name], olds, contract)]:
+            found.fresh[name] = news.pop(name)
     return found
+
+
+def _has_source(name: str, data: bytes, olds: Files, contract: Contract) -> bool:
+    """Whether a new document may be a conversion, a copy or a piece of another.
+
+    All the pages of a manual have words in common, so that is too little to go by.
+    """
+    if not name.lower().endswith(_PAGES):
+        return True
+    asked = contract.asked.casefold()
+    if any(stem_of(old) == stem_of(name) or old.rpartition("/")[2].casefold() in asked for old in olds):
+        return True
+    lines = {line for line in data.splitlines() if len(line) >= _DISTINCT_LINE}
+    carried = lines.intersection(line for old in olds.values() for line in old.splitlines())
+    return 3 * len(carried) > len(lines)
 
 
 def is_generated(name: str, data: bytes) -> bool:
