@@ -85,7 +85,7 @@ def test_an_outage_is_counted_and_never_scored_and_a_second_run_makes_it_up():
     result = tieout.bench("spelling", model, arm="bare", concurrency=1)
     (count,) = result.sections[0].counts
     assert (count.planned, count.finished, count.unscored, result.complete) == (3, 2, 1, False)
-    assert count.reason == "scripted: the line is dead"
+    assert count.reason == "the line is dead"
     assert said(result) == ["ant", "too long"]
     result = tieout.bench("spelling", model, arm="bare")
     assert (len(model.queries), result.complete, result.estimate.usage.calls) == (4, True, 1)
@@ -127,12 +127,12 @@ def test_a_killed_run_does_not_pay_again_for_finished_samples():
 
 
 def test_more_samples_add_to_a_run_and_other_options_begin_a_new_one():
-    model = Scripted(echo)
-    tieout.bench("spelling", model, arm="bare", samples=1)
-    tieout.bench("spelling", model, arm="bare", samples=2)
-    assert len(model.queries) == 2
+    model = Scripted(ModelError("down"), echo)
+    for samples in (2, 1, 3):
+        result = tieout.bench("spelling", model, arm="bare", samples=samples, concurrency=1)
+    assert (list(map(echo, model.queries)), said(result)) == (["ant", "bee", "ant", "cat"], ["ant", "bee", "cat"])
     tieout.bench("spelling", model, arm="bare", words="ant")
-    assert [section.counts[0].finished for section in tieout.bench_report().sections] in ([1, 2], [2, 1])
+    assert sorted(section.counts[0].finished for section in tieout.bench_report().sections) == [1, 3]
 
 
 def test_inspect_runs_a_task_by_name_on_a_command():

@@ -72,7 +72,7 @@ def _add(run: Run, sample: EvalSample) -> None:
     if record and not sample.error:
         usage = Usage(**record["usage"])
         run.rows[case] = Row(run.identity.model, run.identity.arm, case, record["data"], record["seconds"], usage)
-        run.edits[case] = record["edits"]
+        run.records[case] = record
         run.errors.pop(case, None)
     elif case not in run.rows and sample.error and not sample.error.message.startswith("CancelledError"):
-        run.errors[case] = masked(sample.error.message)
+        run.errors[case] = masked(sample.error.message).removeprefix(f"{run.identity.model}: ").rstrip(".")

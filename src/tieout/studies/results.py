@@ -37,13 +37,13 @@ class Run:
     planned: set[str] = field(default_factory=set)
     rows: dict[str, Row] = field(default_factory=dict)
     errors: dict[str, str] = field(default_factory=dict)
-    edits: dict[str, list[Json]] = field(default_factory=dict)
+    records: dict[str, Json] = field(default_factory=dict)  # of the rows, as they are stored
 
     def within(self, cases: Sequence[Case]) -> Run:
         ids = {case.id for case in cases}
         rows = {case: row for case, row in self.rows.items() if case in ids}
         errors = {case: error for case, error in self.errors.items() if case in ids}
-        return Run(self.identity, self.started, ids, rows, errors)
+        return Run(self.identity, self.started, ids, rows, errors, self.records)
 
 
 @dataclass(frozen=True, slots=True)

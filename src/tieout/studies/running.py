@@ -76,7 +76,7 @@ class Plan:
 
     def carry_out(self, runs: Sequence[Run]) -> Usage:
         """Inspect finds the samples that its logs hold already, and runs the others."""
-        jobs = [job for job, run in zip(self._jobs, runs, strict=True) if len(run.rows) < len(job.cases)]
+        jobs = [(job, run) for job, run in zip(self._jobs, runs, strict=True) if len(run.rows) < len(job.cases)]
         try:
             os.makedirs(self._folder, exist_ok=True)
         except OSError as error:
@@ -84,17 +84,18 @@ class Plan:
         common = task.Setting(Shared(Path(self._folder, "shared")))
         with redirect_stdout(sys.stderr):
             inspect_ai.eval_set(
-                [self._task(job, common) for job in jobs],
+                [self._task(job, replace(common, model=job.identity.model, finished=run.records)) for job, run in jobs],
                 os.path.abspath(self._folder),
                 model=task.NO_MODEL,  # each task brings its own
                 limit=self._samples,
-                max_tasks=len({job.identity.model for job in jobs}),
+                max_tasks=len({job.identity.model for job, _ in jobs}),
                 max_samples=self._config["max_connections"],
-                log_buffer=1 + max(len(job.cases) for job in jobs) // _SAMPLES_A_FLUSH,
+                log_buffer=1 + max(len(job.cases) for job, _ in jobs) // _SAMPLES_A_FLUSH,
                 log_dir_allow_dirty=True,
                 # Each call is retried already, and a sample that is tried again pays for all its calls again.
                 retry_attempts=1,
                 retry_immediate=False,
+                retry_cleanup=False,  # an older log may hold samples that the newer one lacks
                 display="none",
                 log_level="error",
                 ctl_server=False,
@@ -102,9 +103,9 @@ class Plan:
             )
         return common.meter.usage
 
-    def _task(self, job: Job, common: task.Setting) -> inspect_ai.Task:
+    def _task(self, job: Job, setting: task.Setting) -> inspect_ai.Task:
         name, given = job.identity.model, json.loads(job.identity.options)
-        with task.set_in(replace(common, model=name)):
+        with task.set_in(setting):
             made = plugin.registered(job.study.name)(job.identity.arm, **given)
         return inspect_ai.task_with(
             made,

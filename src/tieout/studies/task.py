@@ -40,6 +40,8 @@ class Setting:
     shared: Shared[Any]
     meter: Meter = field(default_factory=Meter)
     model: str = ""  # the user's name for the model under test
+    # The records of finished samples. Inspect resumes from a task's last log alone, which may have had fewer samples.
+    finished: Mapping[str, Json] = field(default_factory=dict)
 
 
 _setting: ContextVar[Setting | None] = ContextVar("setting", default=None)
@@ -102,6 +104,9 @@ class _Performer:
 
     async def perform(self, state: TaskState) -> None:
         number, case = self._cases[str(state.sample_id)]
+        if record := self._common.finished.get(case.id):
+            state.store.set(KEY, record)
+            return
         helpers = {option: self._helper(option, name) for option, name in helpers_in(self._options).items()}
         trial = Trial(self._arm, self._under_test(), helpers, self._common.shared)
         # The guards would report their own stages, from several samples at once.
