@@ -46,7 +46,8 @@ async def _guarded(model: str, task: Task) -> dict[str, Any]:
     right = _is_right(text, task) and edit.files.keys() == {task.file}
     outcome = "refused" if not edit.ok else "right" if right else "silently wrong"
     attempt = (edit.attempt or {}).get(task.file, b"").decode()
-    return {"outcome": outcome, "tokens": edit.usage.tokens, "text": text, "reason": edit.reason, "attempt": attempt}
+    details = {"reason": edit.reason, "attempt": attempt, "rounds": edit.rounds}
+    return {"outcome": outcome, "tokens": edit.usage.tokens, "text": text, **details}
 
 
 def _natural_faults(results: list[dict[str, Any]], known: dict[str, Task]) -> None:
@@ -70,10 +71,9 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("model")
     parser.add_argument("log", type=Path)
-    parser.add_argument("--practice", action="store_true", help="the tasks that the prompts were adjusted on")
     parser.add_argument("--arm", choices=["bare", "edit"], action="append")
     arguments = parser.parse_args()
-    known = {task.name: task for task in tasks(arguments.practice)}
+    known = {task.name: task for task in tasks()}
     lines = arguments.log.read_text(encoding="utf-8").splitlines() if arguments.log.exists() else []
     results = [result for result in map(json.loads, lines) if result["task"] in known]
     for arm in arguments.arm or ["bare", "edit"]:

@@ -52,7 +52,7 @@ def guarded(model: str, keywords: Sequence[str]) -> tuple[str, int]:
     with tempfile.TemporaryDirectory() as folder:
         book = Path(folder, "keywords.csv")
         book.write_text("\n".join(["required", *keywords]), "utf-8")
-        draft = write_rules(BRIEF, book, model=model, timeout=1800, concurrency=1)
+        draft = write_rules(BRIEF, book, model=model, timeout=1800)
     return draft.text, draft.usage.calls + draft.usage.cached
 
 

@@ -106,5 +106,5 @@ def test_an_unreachable_scheduler_is_named(tmp_path, monkeypatch):
 
 def test_a_missing_extra_is_named(tmp_path, monkeypatch):
     monkeypatch.setitem(sys.modules, "distributed", None)
-    with pytest.raises(tieout.TieoutError, match=r"pip install 'tieout\[cluster\]'"):
+    with pytest.raises(tieout.TieoutError, match="needs the 'cluster' extra"):
         list(check_pairs(write_corpus(tmp_path, SAME), scheduler="tcp://127.0.0.1:0"))

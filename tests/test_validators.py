@@ -334,7 +334,8 @@ def test_a_missing_library_is_said_only_where_the_syntax_changed(monkeypatch):
     report = check("a.js", "let a = 1;\n", "let a = * 1;\n", **ANYTHING)
     assert report.passes() and report.verdict == "partly-verified"
     assert [item.message for item in report.unverified] == [
-        "the syntax of a.js: install tieout[validators] to check it"
+        "the syntax of a.js: checking it needs the 'validators' extra: in tieout's folder, run "
+        'pip install ".[validators]"'
     ]
     assert check("a.js", "let a = 1;\n", "let a = 25; // more\n", **ANYTHING).verdict == "ties-out"
 

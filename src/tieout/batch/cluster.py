@@ -16,7 +16,7 @@ from tieout.batch.manifest import Job
 from tieout.batch.processes import Processes, Task
 from tieout.batch.result import Outcome
 from tieout.batch.stamps import installed_version
-from tieout.errors import TieoutError
+from tieout.errors import TieoutError, missing_extra
 from tieout.history.sides import load_with_accepted
 
 _CONNECT_SECONDS = 10
@@ -128,7 +128,7 @@ def _connect(address: str) -> Any:
     try:
         import distributed  # late: it is optional, and slow to import
     except ImportError as error:
-        raise TieoutError("--scheduler needs Dask: pip install 'tieout[cluster]'") from error
+        raise missing_extra("--scheduler", "cluster") from error
     connect: Callable[..., Any] = distributed.Client  # it has no annotations
     try:
         return connect(address, timeout=_CONNECT_SECONDS, set_as_default=False, name="tieout")

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Sequence
 from functools import cached_property
+from itertools import dropwhile
 
 from tieout.checker.items import FRAMING, Item, Part
 from tieout.checker.sequence import Hunk, hunks
@@ -189,11 +190,17 @@ def _unmatched(item: Item) -> list[Item]:
     """The largest pieces below `item` in which nothing has a mate."""
     found = []
     for child in item.children:
-        if child.mate is None and not any(leaf.mate and leaf.content for leaf in child.leaves):
+        if child.mate is None and not any(leaf.mate and leaf.content for leaf in _body(child)):
             found.append(child)
         elif child.children and (child.mate is None or child.digest != child.mate.digest):
             found += _unmatched(child)
     return found
+
+
+def _body(item: Item) -> list[Item]:
+    """A record's values without the comment above it, which may have been the file's and not the record's."""
+    leaves = item.leaves
+    return (list(dropwhile(lambda leaf: leaf.role is Role.COMMENT, leaves)) if item.listed else leaves) or leaves
 
 
 def runs(items: Iterable[Item]) -> list[list[Item]]:

@@ -39,6 +39,29 @@ class Clause:
         return frozenset(terms(self.text))
 
     @cached_property
+    def pointers(self) -> frozenset[str]:
+        """Its words that could say where: no figures, and no verbs of change."""
+        verbs = {term for word in self.text.split() if word.isascii() and _is_verb(word) for term in terms(word)}
+        return frozenset(term for term in self.terms - verbs if not term[0].isdigit())
+
+    @cached_property
+    def quotes(self) -> list[str]:
+        return [quoted[1:-1] for quoted in re.findall(_QUOTED, self.text)]
+
+    @cached_property
+    def targets(self) -> list[str]:
+        """The figures and quoted words that it says something is to become."""
+        leads = "|".join(word if has_cjk(word) else rf"\b{word} " for word in lexicon.listed("", "becomes"))
+        found = []
+        for lead in re.finditer(rf"(?i)(?:{leads})\s*[$€£¥]?", self.text):
+            rest = self.text[lead.end() :]
+            if quoted := re.match(_QUOTED, rest):
+                found.append(quoted[0][1:-1])
+            elif rest and quantity(first := tokens(rest)[0]):
+                found.append(first)
+        return found
+
+    @cached_property
     def numbers(self) -> list[float]:
         return numbers_in(self.text)
 
@@ -81,6 +104,10 @@ class Clause:
         if any(part[0].isdigit() and part not in self.vocabulary for part in inner):
             return 0.0
         return sum(part in self.vocabulary for part in inner) / len(inner) if inner else 0.0
+
+
+def _is_verb(word: str) -> bool:
+    return not _VERBS.isdisjoint(lexicon.intents().find(word))
 
 
 def _moment_named(value: Quantity, clause: Clause) -> float:
@@ -172,4 +199,13 @@ def _clauses(text: str) -> list[Clause]:
             permits = clauses[-1].permits if follows else frozenset(() if protects else found)
             clauses.append(Clause(piece, sentence, permits, protects))
         start, sentence = resume, sentence + closes
+    if len(clauses) == 1 and clauses[0].protects and _protects_only_beside(text):
+        return [Clause(clauses[0].text, 0, frozenset(lexicon.intents().find(masked, _VERBS) - {"protect"}), False)]
     return clauses
+
+
+def _protects_only_beside(text: str) -> bool:
+    """Whether a lone clause has no word of protection but one that has other senses, and says what is to differ."""
+    weak = lexicon.phrases("", "protect_beside")
+    rest = lexicon.intents().find(" ".join(word for word in text.split() if not weak.find(word)))
+    return "protect" not in rest and bool(rest - {"everywhere", "restrict"} or numbers_in(text))

@@ -13,6 +13,7 @@ from tieout.checker.references import Breakage, locate
 from tieout.checker.sequence import grouped
 from tieout.checker.tokens import clip
 from tieout.document import Document, Problem, Role
+from tieout.errors import missing_extra
 from tieout.formats import validators
 from tieout.formats.validators.links import Side
 from tieout.report import Unverified
@@ -91,7 +92,8 @@ def _validated(
             account.unverified.append(Unverified(message, cut_short=True))
     if skipped:
         names = names_of([document.name for document in skipped])
-        account.unverified.append(Unverified(f"the syntax of {names}: install tieout[{validators.EXTRA}] to check it"))
+        needs = missing_extra("checking it", validators.EXTRA)
+        account.unverified.append(Unverified(f"the syntax of {names}: {needs}"))
 
 
 def _edited_records(documents: Sequence[Document], others: Sequence[Document]) -> list[Document]:

@@ -5,6 +5,7 @@ import sys
 from collections.abc import Sequence
 
 from tieout.cli.streams import TIES_OUT, screen_of, write
+from tieout.errors import missing_extra
 from tieout.formats import known
 from tieout.formats.validators import EXTRA, checks_of
 from tieout.render import to_json
@@ -40,7 +41,7 @@ def _listing(as_json: bool) -> str:
     lines = [line for row in screen.table(rows) for line in row]
     lines += [
         "",
-        f"* needs the extra tieout[{EXTRA}]",
+        str(missing_extra("*", EXTRA)),
         "Any other text is read generically. Any other binary is compared by hash.",
         "",
     ]

@@ -2,23 +2,21 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Collection, Iterator, Mapping
 
-from tieout.checker import Examination, lexicon
+from tieout.checker import Examination
 from tieout.checker.account import Claim
 from tieout.checker.diff import edits_between
 from tieout.checker.items import Item
 from tieout.checker.request import Clause, Request
 from tieout.checker.ties.consequences import follows_from_words
-from tieout.checker.tokens import clip, has_cjk, quantity, simplified, tokens
+from tieout.checker.tokens import clip, quantity, simplified
 
 # What shows that a planned kind of change took place, beside a record or value coming or going.
 _SIGNS = {
     "reorder": ("sorted", "reordered", "moved", "regrouped", "exchanged", "split", "merged", "converted", "copied"),
     "translate": ("translated",),
 }
-_QUOTED = r'"[^"]+"|“[^”]+”|「[^」]+」|`[^`]+`|\'[^\']+\'(?!\w)'
 
 
 def undone(before: Mapping[str, bytes], after: Mapping[str, bytes], found: Examination, kinds: Collection[str]) -> str:
@@ -47,7 +45,7 @@ def _missing(request: Request, claims: list[Claim], found: Examination, kinds: C
         return
     written = "\n".join([*(f"{leaf.name} {leaf.text}" for leaf in fresh), *(part.name for part in found.news)])
     result = Clause(simplified(written), 0, frozenset(), False)
-    for value in (value for clause in request.asks for value in _targets(clause)):
+    for value in (value for clause in request.asks for value in clause.targets):
         there = value.casefold() in result.text.casefold() if not quantity(value) else result.mentions(value) == 1
         if not there and not _converted(value, found):
             yield f"the request asks for {clip(value, 60)}, which the edit does not write"
@@ -61,17 +59,6 @@ def _grew_or_shrank(claims: list[Claim], grew: bool) -> bool:
         return True
     pairs = (pair for claim in claims for pair in claim.instances)
     return any(size(new) > size(old) if grew else size(old) > size(new) for old, new in pairs)
-
-
-def _targets(clause: Clause) -> Iterator[str]:
-    """The figures and quoted words that a clause says something is to become."""
-    leads = "|".join(word if has_cjk(word) else rf"\b{word} " for word in lexicon.listed("", "becomes"))
-    for lead in re.finditer(rf"(?i)(?:{leads})\s*[$€£¥]?", clause.text):
-        rest = clause.text[lead.end() :]
-        if quoted := re.match(_QUOTED, rest):
-            yield quoted[0][1:-1]
-        elif rest and quantity(first := tokens(rest)[0]):
-            yield first
 
 
 def _converted(value: str, found: Examination) -> bool:

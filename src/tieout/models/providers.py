@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import asyncio
 import os
 import warnings
 from collections.abc import Iterator
@@ -27,16 +28,26 @@ class ProviderModel:
 
     def __init__(self, provider: str, model: str, url: str = "") -> None:
         self.name = f"{provider}:{model}" + (f"@{url}" if url else "")
+        self._address = provider, model, url
+        self._model = self._connected()
+        self._loop: asyncio.AbstractEventLoop | None = None
+        self._enforces = provider != "anthropic" or bool(self._model.profile.get("supports_json_schema_output"))
+
+    def _connected(self) -> Model:
+        provider, name, url = self._address
         try:
-            self._model = _at(provider, model, url) if url or provider == "ollama" else _hosted(provider, model)
+            model = _at(provider, name, url) if url or provider == "ollama" else _hosted(provider, name)
         except (exceptions.UserError, ImportError, ValueError) as error:
             raise TieoutError(f"cannot use {self.name}: {str(error).partition(' or pass it')[0]}") from error
         # The SDKs retry by themselves, which would multiply the attempts and outlast the timeout.
-        if hasattr(client := getattr(self._model, "client", None), "max_retries") and client:
+        if hasattr(client := getattr(model, "client", None), "max_retries") and client:
             client.max_retries = 0
-        self._enforces = provider != "anthropic" or bool(self._model.profile.get("supports_json_schema_output"))
+        return model
 
     async def complete(self, query: Query) -> Reply:
+        if self._loop not in (None, asyncio.get_running_loop()):
+            self._model = self._connected()  # open connections belong to the loop that opened them
+        self._loop = asyncio.get_running_loop()
         try:
             response = await self._request(query)
         except exceptions.ModelAPIError as error:

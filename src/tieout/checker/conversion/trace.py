@@ -246,10 +246,6 @@ class Tracer:
             return
         astray = [cell for cell, found in origins.items() if not found]
         swapped = len(astray) == 2 <= len(traced) and all(self.known.issuperset(self.wanted(cell)) for cell in astray)
-        if not traced and 4 * len(filled) <= len(self.targets) and len(filled) == 1 and _is_coded(filled[0][1]):
-            row, cell = filled[0]  # a field that one row alone has, with an identifier from nowhere
-            yield row, flag_added([cell.leaf], note=" has no source")
-            return
         if not swapped and (len(traced) < _USUAL * len(filled) or not few(len(astray), max(3, len(traced)))):
             yield from self._derived(slot, entries, origins)
             return
@@ -337,10 +333,6 @@ class Tracer:
             message = f"{subject(cell.leaf)}is {clip(cell.text) or 'empty'}, "
             message += f"expected {clip(expected)}" if expected else f"which does not fit “{found and found.text}”"
             yield row, flag_value("changed", message, row.links[0].item, cell.leaf, expected or None)
-
-
-def _is_coded(cell: Cell) -> bool:
-    return sum(map(str.isdigit, cell.text)) >= 6 and not quantity(cell.text)
 
 
 def _copy(cell: Cell, origin: Cell) -> bool:

@@ -7,13 +7,11 @@ from tieout.checker.items import Item
 from tieout.checker.sequence import few
 from tieout.document import Role
 
-_MOST_RECORDS = 20_000
-
 
 def find(account: Account) -> None:
     _sections(account)
     for claim in (claim for claim in account.claims if claim.kind == "sorted" and not claim.flags):
-        claim.flags = _detached([old for old, _ in claim.instances[:_MOST_RECORDS] if old])
+        claim.flags = _detached([old for old, _ in claim.instances if old])
 
 
 def _detached(records: Sequence[Item]) -> list[Flag]:

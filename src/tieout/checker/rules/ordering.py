@@ -7,6 +7,7 @@ from itertools import islice, pairwise
 from operator import gt, lt
 from typing import Any, NamedTuple
 
+from tieout.checker import lexicon
 from tieout.checker.account import Account, Claim, Flag, Instance, listing, span_of
 from tieout.checker.diff import Diff, runs
 from tieout.checker.facts import facts
@@ -67,7 +68,12 @@ def find(diff: Diff, account: Account) -> None:
         if len(items) > 1 and (_displaced(items) or _interleaved(items)):
             shuffled.setdefault((holder.kind, items[0].kind), []).append(items)
     for lists in shuffled.values():
-        _judge(lists, account)
+        _judge(lists, account, _only_moves(diff))
+
+
+def _only_moves(diff: Diff) -> bool:
+    """Whether the edit did nothing else that could be what the request asks for."""
+    return not (diff.edits or diff.lost or diff.added)
 
 
 def _old(item: Item) -> Item:
@@ -89,7 +95,7 @@ def _interleaved(items: Sequence[Item]) -> bool:
     return sum(a is not b for a, b in pairwise(sources)) > 2 * len(set(sources))
 
 
-def _judge(lists: list[list[Item]], account: Account) -> None:
+def _judge(lists: list[list[Item]], account: Account, still: bool) -> None:
     request = account.request
     asked = request.permits("reorder")
     holder = lists[0][0].parent
@@ -131,7 +137,7 @@ def _judge(lists: list[list[Item]], account: Account) -> None:
             summary = f"{plural(len(main), main[0].kind)}, in no order that their values explain"
             account.claims.append(Claim("reordered", summary, instances, tied=tied, doubt=doubt))
         else:
-            _few_moves(blocks, items, account)
+            _few_moves(blocks, items, account, still)
     account.claims += sortings.values()
 
 
@@ -142,7 +148,7 @@ def _main_kind(items: Sequence[Item]) -> list[Item]:
     )
 
 
-def _few_moves(blocks: list[list[Item]], items: Sequence[Item], account: Account) -> None:
+def _few_moves(blocks: list[list[Item]], items: Sequence[Item], account: Account, still: bool) -> None:
     request = account.request
     wanted = frozenset(term for clause in request.asks for term in clause.terms)
 
@@ -150,11 +156,15 @@ def _few_moves(blocks: list[list[Item]], items: Sequence[Item], account: Account
         return any(wanted.intersection(terms(f"{item.name} {item.kind} {item.words()[:600]}")) for item in block)
 
     free = request.permits("reorder", "restructure")
+    # "Lint before the tests" asks for a move with no verb.
+    placed = not request.permits("insert") and any(lexicon.phrases("positions").find(c.text) for c in request.asks)
     earlier = sum(len(claim.instances) for claim in account.claims if claim.kind in ("sorted", "split", "merged"))
     for block in blocks:
         around = [item for item in items if abs(item.index - block[0].index) <= len(block)]
         inner = earlier > 3 and any(holder.mate for holder in block[0].ancestors())
-        if free and not inner and (named(block) or named(around) or (len(blocks) == 1 and not earlier)):
+        lone = len(blocks) == 1 and not earlier
+        asked = named(block) or named(around) or lone if free else placed and still and lone and named(block)
+        if asked and not inner:
             account.claims.append(Claim("moved", listing(block), [(item.mate, item) for item in block], tied=True))
         else:
             account.flags.append(_flag_moved(block, " moved", "unexplained"))
@@ -318,7 +328,8 @@ def _moved_between(diff: Diff, account: Account) -> set[Item]:
             len(claim.instances) > 3 and claim.kind != "renumbered" and not account.open_work
             for claim in account.claims
         )
-        if request.permits("reorder", "restructure") and wanted & words and not settled:
+        lone = len(blocks) == 1 and not account.claims and _only_moves(diff) and request.permits("add", "change")
+        if (request.permits("reorder", "restructure") or lone) and wanted & words and not settled:
             account.claims.append(Claim("moved", listing(block), [(item.mate, item) for item in block], tied=True))
         else:
             source, target = _old(block[0]).parent, block[0].parent

@@ -8,7 +8,17 @@ from tieout.checker import budget
 from tieout.checker.account import Account
 from tieout.checker.diff import Diff
 from tieout.checker.rules import leaks
-from tieout.checker.ties import company, consequences, leftovers, mistakes, openwork, places, records, values
+from tieout.checker.ties import (
+    company,
+    consequences,
+    leftovers,
+    mistakes,
+    openwork,
+    places,
+    records,
+    second_look,
+    values,
+)
 from tieout.checker.ties.state import Ties
 
 _MOST_OPEN = 3000  # a request does not spell out more changes than this
@@ -31,6 +41,7 @@ def explain(diff: Diff, account: Account) -> None:
         company.find(ties)
         consequences.find(diff, account, ties.outbid)
         places.by_elimination(ties)
+        second_look.take(ties)
     else:
         consequences.find(diff, account)
     records.links(diff, account)

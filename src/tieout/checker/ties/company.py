@@ -26,6 +26,8 @@ def find(ties: Ties) -> None:
     def accompanies(edit: Edit) -> bool:
         if edit in ties.outbid:
             return False
+        if ties.request.permits("swap", "reorder") and any(_is_other_end(edit, other) for other in ties.edits):
+            return True
         if telling.intersection(terms(f"{edit.was} {edit.now}")) or (
             edit.old.role is Role.COMMENT and (edit.was, edit.now) in twins
         ):
@@ -59,3 +61,9 @@ def find(ties: Ties) -> None:
     for unit in (*units(diff.lost), *units(diff.added)):
         if unit[0].kind != "row" and telling.intersection(terms(words_of(unit))):
             ties.accept_items(unit, None)
+
+
+def _is_other_end(edit: Edit, other: Edit) -> bool:
+    """Whether the words that one edit took out are those that the other put in, and the other way round."""
+    words = terms(edit.was), terms(edit.now)
+    return any(words) and words == (terms(other.now), terms(other.was))

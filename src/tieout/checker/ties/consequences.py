@@ -29,6 +29,7 @@ def follows_from_words(edit: Edit, clause: Clause) -> bool:
         return False
     old, places = step.old.value, step.new.places
     measured = bool(re.search(r"%|\d ?[A-Za-z]{1,3}\b", clause.text) or lexicon.scales("measures").find(clause.text))
+    measured = measured or bool(lexicon.phrases("", "units").find(clause.text))
     units = _UNITS if measured else (1,)
     amounts = [number * unit for number in clause.numbers for unit in units]
     amounts += [

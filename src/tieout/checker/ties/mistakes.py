@@ -11,8 +11,6 @@ from tieout.checker.ties.state import Ties
 from tieout.checker.tokens import quantity
 from tieout.document import Role
 
-_MOST_VALUES = 20_000
-
 Unit = Sequence[Item]
 
 
@@ -23,7 +21,7 @@ def spared_object(clause: Clause, chosen: Sequence[Unit], ties: Ties) -> Item | 
     records = (item for unit in chosen for item in unit[:20] if item.size > 1)
     if not chosen or any(first in ties.relevance.context(item) for item in records):
         return None
-    holders = [leaf for leaf in ties.diff.old_leaves[:_MOST_VALUES] if first in terms(f"{leaf.name} {leaf.text}")]
+    holders = [leaf for leaf in ties.diff.old_leaves if first in terms(f"{leaf.name} {leaf.text}")]
     if len(holders) != 1 or not holders[0].mate or holders[0].mate.text != holders[0].text:
         return None
     (holder,) = holders
@@ -52,7 +50,7 @@ def copies_for_changes(ties: Ties) -> None:
     for record in [item for item in diff.added if item.listed]:
         names = {(leaf.name, leaf.text) for leaf in record.leaves if leaf.name and not quantity(leaf.text)}
         names = {name for name in names if len(name[1]) > 2 and request.mentions(name[1]) == 1}
-        olds = [leaf.record for leaf in diff.old_leaves[:_MOST_VALUES] if (leaf.name, leaf.text) in names]
+        olds = [leaf.record for leaf in diff.old_leaves if (leaf.name, leaf.text) in names]
         if len(olds) == 1 and olds[0].kind == record.kind:
             flag = flag_added([record], note=", and the one that was to change is as it was")
             flag.before = olds[0].locate()

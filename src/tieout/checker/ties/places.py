@@ -43,6 +43,9 @@ def _may_cause(clause: Clause, edits: Sequence[Edit]) -> bool:
     brought = any(not clause.terms.isdisjoint(set(terms(edit.now)) - set(terms(edit.old.text))) for edit in edits)
     if (brought and edits[0].old.role is not Role.CODE) or clause.permits & {"change", "rewrite"}:
         return True
+    old, new = edits[0].old, edits[0].new
+    if {old.text.casefold(), new.text.casefold()} == {"true", "false"} and clause.terms.intersection(terms(old.field)):
+        return True  # to name a switch is to ask for the one change that it allows
     return all(
         ("add" in clause.permits and not edit.was) or ("remove" in clause.permits and not edit.now) for edit in edits
     )
@@ -79,7 +82,9 @@ def pointed_at(ties: Ties) -> None:
     diff = ties.diff
     alone = not ties.account.claims and len({edit.old for edit in diff.edits}) == 1 and not diff.lost and not diff.added
     alone = alone and ties.outbid.isdisjoint(diff.edits)
-    if alone and ties.request.permits("change", "rewrite") and not unspent(ties, ties.request.asks):
+    if not alone or not ties.request.permits("change", "rewrite"):
+        return
+    if not unspent(ties, ties.request.asks) or follows_from_words(diff.edits[0], ties.request.whole):
         _accept(diff.edits, ties.request.whole, ties)  # the one thing that changed is presumably the thing asked for
 
 

@@ -60,7 +60,9 @@ class Relevance:
 
     def _held(self, item: Item) -> set[str]:
         if item not in self._records:
+            # What merely encloses a list of records is not known by their words.
             leaves = item.leaves[:300]
+            leaves = [leaf for leaf in leaves if item.listed or not leaf.record.listed or leaf.record is item.record]
             self._records[item] = self.shared(" ".join([item.name, *(leaf.text for leaf in leaves)]))
         return self._records[item]
 
@@ -75,7 +77,8 @@ class Relevance:
         remarks = [other for other in siblings[max(0, item.index - 1) : item.index + 2] if other.role is Role.COMMENT]
         rings += [(0.8, self._held(other)) for other in remarks]
         for holder in item.ancestors():
-            heads = " ".join(leaf.text for leaf in holder.leaves[:2])
+            own = (leaf for leaf in holder.leaves[:2] if holder.listed or not leaf.record.listed)
+            heads = " ".join(leaf.text for leaf in own)
             rings.append((0.7, self.shared(f"{holder.name} {holder.node.key} {holder.kind} {heads[:200]}")))
         above = item.part.leaves[max(0, item.first - 150) : item.first]
         titles = (leaf for leaf in reversed(above) if "heading" in (leaf.kind, leaf.parent.kind if leaf.parent else ""))

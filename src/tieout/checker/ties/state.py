@@ -1,6 +1,7 @@
 """Which clauses of the request have had their answer, and by which changes."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from tieout.checker.account import Account, Claim, Instance, listing, pairs_of, subject
 from tieout.checker.diff import Diff, Edit, runs
@@ -25,12 +26,22 @@ _ANSWERS = {
 }
 
 
+class Answer(NamedTuple):
+    """The edits to one value, or some records that came or went, which a clause was taken to ask for."""
+
+    clause: Clause
+    claim: Claim
+    edits: Sequence[Edit] = ()
+    items: Sequence[Item] = ()
+
+
 class Ties:
     def __init__(self, diff: Diff, account: Account) -> None:
         self.diff, self.account, self.request = diff, account, account.request
         self.relevance = Relevance(self.request, diff.old_leaves)
         self.edits: list[Edit] = []  # those explained so far
         self.items: list[Item] = []
+        self.answers: list[Answer] = []
         self.outbid: set[Edit] = set()  # they took a value from the request that was meant for another place
         self.answered: set[Clause] = set()
         self.bulk = False  # a pattern did most of the work, so that little else is likely to have been asked
@@ -68,6 +79,7 @@ class Ties:
             summary = f"{place.address or f'line {place.line}'}: {subject(leaf)}{group[0].describe()}"
             summary += f", and {len(group) - 1} more" * (len(group) > 1)
             self.account.claims.append(Claim("edited", clip(summary, 170), pairs_of(group[:1]), tied=True, doubt=doubt))
+            self.answers += [Answer(clause, self.account.claims[-1], group)] if clause else []
         self.edits += edits
         self.answered.update([clause] if clause and edits else [])
         self.diff.close(edits)
@@ -80,6 +92,8 @@ class Ties:
         claim = Claim("added" if added else "removed", clip(listing(items), 110), instances, tied=True, doubt=doubt)
         self.account.claims.append(claim)
         self.items += items
+        if clause or (added and "add" not in self.request.granted):
+            self.answers.append(Answer(clause or self.request.whole, claim, items=items))
         self.answered.update([clause] if clause else [])
         self.diff.close(items)
 

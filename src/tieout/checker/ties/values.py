@@ -107,8 +107,6 @@ def _award(clause: Clause, model: Edit, edits: Sequence[Edit], ties: Ties) -> No
     def earned(edit: Edit) -> bool:
         if edit.old is model.old or forbidden(edit.old):
             return edit.old is model.old
-        if lead(edit.old) > 0.1 and not quoted and has_own_label(site_of(edit), [site_of(model)], request):
-            return False  # another setting, which only happened to have the same value
         if lead(edit.old) < _LEAD or relevance.lead(edit.old, model.old, clause, own) >= 2 * _LEAD:
             return True  # it fits as well, or the request names it in its own right
         if edit.was != model.was or (edit.old.field and edit.old.role is not Role.PROSE and not distinctive):
