@@ -148,6 +148,16 @@ def test_inspect_runs_a_task_by_name_on_a_command():
     assert (section.counts[0].model, section.options) == ("cmd/cat", {"words": ("ant", "bee")})
 
 
+def test_export_pairs_the_attempts_of_different_runs(capsys):
+    tieout.bench("spelling", Scripted("ant", "wasp"), arm="bare", concurrency=1)
+    tieout.bench("spelling", Scripted({"word": {"text": "bee"}}), arm="guarded")
+    assert main(["bench", "export"]) == 0
+    assert capsys.readouterr().out == "Wrote 2 verified edits and 2 preference pairs to tieout-export.\n"
+    pairs = map(json.loads, Path("tieout-export/preference.jsonl").read_text().splitlines())
+    words = {tuple(pair[side][0]["content"].split()[1] for side in ("chosen", "rejected")) for pair in pairs}
+    assert words == {("ant", "bee"), ("bee", "wasp")}
+
+
 class Keyboard(io.StringIO):
     def isatty(self):
         return True

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from tieout.panel import ClaimReport
     from tieout.report import Change, Finding, Location, Pattern, Report, Score, Tally, Unverified
     from tieout.rulebook import RuleReport
-    from tieout.studies.commands import bench, bench_report
+    from tieout.studies.commands import bench, bench_export, bench_report
     from tieout.studies.results import Bench
     from tieout.timeline import Log, Step
 
@@ -56,6 +56,7 @@ __all__ = [
     "audit",
     "audit_async",
     "bench",
+    "bench_export",
     "bench_report",
     "check",
     "check_pairs",
@@ -91,7 +92,7 @@ _LATE = {
     "api.history": ("accept", "log", "prune", "snapshot", "undo"),
     "api.pairs": ("PairResult", "check_pairs"),
     "api.repairing": ("repair",),
-    "studies.commands": ("bench", "bench_report"),
+    "studies.commands": ("bench", "bench_export", "bench_report"),
     "studies.results": ("Bench",),
     "mender": ("Mending",),
     "timeline": ("Log", "Step"),

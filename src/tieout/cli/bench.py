@@ -13,7 +13,8 @@ from tieout.cli import modelling
 from tieout.cli.edit import _yes
 from tieout.cli.streams import TIES_OUT, fail, screen_of, write
 from tieout.render import to_json
-from tieout.studies import CONCURRENCY, LOGS, RETRIES, STUDIES, TIMEOUT, commands, study_named, text
+from tieout.render.wording import counted
+from tieout.studies import CONCURRENCY, EXPORTS, LOGS, RETRIES, STUDIES, TIMEOUT, commands, study_named, text
 from tieout.studies.options import flag_of
 from tieout.studies.results import Bench, Estimate
 from tieout.studies.study import ARMS
@@ -33,6 +34,7 @@ It shows an estimate and asks first. Run the same command again to resume.
 
 Exit status: 0 every sample was scored; 2 some were not, or it could not run."""
 _REPORT = "Make one HTML page of the runs in the logs, with plots, rankings and a plain answer."
+_EXPORT = "Write verified edits, and rejected beside accepted attempts, as JSON Lines for fine-tuning."
 _LONGEST_DEFAULT = 30  # characters; a longer one is left out of the help
 _PAGE = "tieout-bench.html"
 _PASSED_ON = ("arm", "samples", "logs", "concurrency", "timeout", "retries")
@@ -41,6 +43,8 @@ _PASSED_ON = ("arm", "samples", "logs", "concurrency", "timeout", "retries")
 def run(argv: Sequence[str]) -> int:
     if argv and argv[0] == "report":
         return _report(_report_parser().parse_intermixed_args(argv[1:]))
+    if argv and argv[0] == "export":
+        return _export(_export_parser().parse_intermixed_args(argv[1:]))
     parser, names = _parser(shown=[word for word in argv if word in STUDIES])
     arguments = parser.parse_intermixed_args(argv)
     options = {name: getattr(arguments, name) for name in (*_PASSED_ON, *names) if hasattr(arguments, name)}
@@ -88,6 +92,15 @@ def _report(arguments: argparse.Namespace) -> int:
     _show(commands.bench_report(arguments.logs or LOGS, out=out), arguments)
     if out:
         write(sys.stderr, f"\nThe page is {screen_of(sys.stderr).escape(out)}.\n")
+    return TIES_OUT
+
+
+def _export(arguments: argparse.Namespace) -> int:
+    done = commands.bench_export(arguments.logs, history=arguments.history, out=arguments.out)
+    screen = screen_of(sys.stdout)
+    what = f"{counted(done.edits, 'verified edit')} and {counted(done.pairs, 'preference pair')}"
+    said = f"Wrote {what} to {screen.escape(done.folder)}.\n"
+    write(sys.stdout, to_json(done.to_dict(), screen.encoding) if arguments.json else said)
     return TIES_OUT
 
 
@@ -147,4 +160,14 @@ def _report_parser() -> argparse.ArgumentParser:
     parser.add_argument(
         "--json", action="store_true", help="print the results as JSON, and make a page only with --out"
     )
+    return parser
+
+
+def _export_parser() -> argparse.ArgumentParser:
+    parser = _new_parser("export", "[LOGS...]", _EXPORT)
+    add = parser.add_argument
+    add("logs", nargs="*", metavar="LOGS", help=f"a log of relay, or a folder of logs ({LOGS})")
+    add("--history", metavar="DIR", help="take the edits that tieout edit has made in DIR")
+    add("--out", default=EXPORTS, metavar="DIR", help=f"write the files into DIR ({EXPORTS})")
+    add("--json", action="store_true", help="print the counts as JSON")
     return parser

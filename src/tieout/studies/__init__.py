@@ -20,7 +20,7 @@ STUDIES: dict[str, str] = {
     "roles": "tieout.studies.roles",
 }
 
-LOGS = "tieout-bench"  # the folder
+LOGS, EXPORTS = "tieout-bench", "tieout-export"  # folders
 CONCURRENCY = 4  # calls at once to each model
 TIMEOUT = 900.0  # seconds for one call, which may have a long document to write out
 RETRIES = 3  # of a call that fails

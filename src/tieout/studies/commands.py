@@ -14,7 +14,7 @@ from tieout.errors import TieoutError, missing_extra
 from tieout.models import naming
 from tieout.models.base import Model
 from tieout.models.usage import Usage
-from tieout.studies import CONCURRENCY, LOGS, RETRIES, TIMEOUT, study_named
+from tieout.studies import CONCURRENCY, EXPORTS, LOGS, RETRIES, TIMEOUT, exporting, study_named
 from tieout.studies.options import filled, flag_of
 from tieout.studies.results import Bench, Estimate, Run, sections_of
 from tieout.studies.study import ARMS, Arm, Study
@@ -72,6 +72,21 @@ def bench_report(logs: PathName | Iterable[PathName] = LOGS, *, out: PathName | 
 
         write_file(out, to_html(result).encode(errors="replace"))
     return result
+
+
+def bench_export(
+    logs: PathName | Iterable[PathName] | None = None, *, history: PathName | None = None, out: PathName = EXPORTS
+) -> exporting.Exported:
+    """Write verified edits, and rejected beside accepted attempts, into the folder `out` as JSON Lines.
+
+    They come from `logs`, from the history at or above `history`, or with neither from the usual folder of logs.
+    """
+    paths = listed(logs or (LOGS if history is None else ()))
+    runs = _runs(paths) if paths else []
+    attempts = [edit for run in runs for _, record in sorted(run.records.items()) for edit in record["edits"]]
+    if history is not None:
+        attempts += exporting.from_history(os.fspath(history))
+    return exporting.write(attempts, os.fspath(out))
 
 
 def _runs(paths: Sequence[str]) -> list[Run]:

@@ -4,6 +4,7 @@
 
 A study is a module with a `STUDY`, and a line in `STUDIES`. Its options are a frozen dataclass (see `options.py`), what
 `perform` has to work with is a `Trial` (`trial.py`), and what `analyse` returns is an `Analysis` (`analysis.py`).
+For `bench export`, a sample must store each attempt at an edit with `Trial.keep_edit`.
 """
 
 from __future__ import annotations
