@@ -1,12 +1,19 @@
-"""A scripted editor for `relay`, in both arms, that knows the reference solutions."""
+"""A scripted editor for `relay`, in both arms, that knows the reference solutions.
 
+Run as a script, it lists the right edits that `edit` refuses or alters: what the guard costs a faultless model.
+"""
+
+import asyncio
 import re
 
-from relay_solutions import SOLUTIONS, solved
+from relay_solutions import SOLUTIONS, solved, there_and_back
 from scripted import NO_CHANGE_OF_MEANING, Scripted, actions, plan, script
 
+from tieout.studies.relay import Options
+from tieout.studies.relay.arms import Failure, Step, interact
 from tieout.studies.relay.environments import shipped
 from tieout.studies.relay.fences import fenced
+from tieout.studies.trial import Shared, Trial
 
 ENVIRONMENTS = {environment.id: environment for environment in shipped()}
 
@@ -48,3 +55,23 @@ def edit_asked_for(prompt):
                 if getattr(pair, direction) in prompt:
                     return environment, pair, direction
     raise AssertionError(prompt)
+
+
+async def list_false_alarms():
+    faults = total = 0
+    for environment in ENVIRONMENTS.values():
+        start = environment.document
+        for pair in environment.edits:
+            edited, _ = there_and_back(environment, pair)
+            for direction, before, right in [("forward", start, edited), ("backward", edited, start)]:
+                step = Step(getattr(pair, direction), before, tuple(right), environment.distractors, ())
+                made = await interact(step, Trial("guarded", editor(), {}, Shared()), Options())
+                faults, total = faults + (made != right), total + 1
+                if made != right:
+                    fate = f"refused: {made.why[:100]}" if isinstance(made, Failure) else "altered"
+                    print(f"{environment.id}, {pair.name}, {direction}: {fate}")
+    print(f"{faults} of {total}")
+
+
+if __name__ == "__main__":
+    asyncio.run(list_false_alarms())

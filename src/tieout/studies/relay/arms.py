@@ -85,10 +85,10 @@ async def _guarded(step: Step, trial: Trial, options: Options) -> Files | Failur
         shutil.rmtree(Path(edit.kept_at).parent, ignore_errors=True)
     if edit.ok:
         return _texts(edit.files)
-    damage = [finding.message for finding in edit.report.findings if finding.level == "damage"]
-    if damage and edit.attempt:
-        return Failure("refused", f"{edit.reason.rstrip('.')}: {damage[0]}", _texts(edit.attempt))
-    return Failure("refused", edit.reason)
+    findings = edit.report.findings
+    why = f"{edit.reason.rstrip('.')}: {findings[0].message}" if findings else edit.reason
+    damaged = any(finding.level == "damage" for finding in findings)
+    return Failure("refused", why, _texts(edit.attempt) if damaged and edit.attempt else None)
 
 
 def _written(folder: Path, files: Files) -> list[Path]:

@@ -11,6 +11,7 @@ from tieout import checker
 from tieout.contract import Contract
 from tieout.errors import TieoutError
 from tieout.models.base import TooLong
+from tieout.report import Finding
 from tieout.studies.relay import judging, matching, proposals, scoring, signs
 from tieout.studies.relay.arms import Failure, Step, interact
 from tieout.studies.relay.environments import Environment, Files, Pair, encoded, size_of
@@ -97,13 +98,15 @@ class _Chain:
     def _keep(self, forward: Step, backward: Step, returned: Files) -> None:
         """Store the steps on which the check and the round trip agree. Either alone can be mistaken."""
         start, edited = forward.document, backward.document
-        restored = matching.exact(start, returned)
-        if restored:
+        if matching.exact(start, returned):
+            if not _findings(forward, edited):
+                self._trial.keep_edit(forward.request, start, edited, accepted=True)
             self._trial.keep_edit(backward.request, edited, returned, accepted=True)
-        elif scoring.kept(start, returned).preservation == 1:
-            return  # laid out in another way, which is neither known to be right nor wrong
-        for step, result in [(forward, edited), *[(backward, returned)] * (not restored)]:
-            findings = checker.compare(encoded(step.document), encoded(result), Contract(step.request)).findings
-            if restored != bool(findings):
-                why = findings[0].message if findings else ""
-                self._trial.keep_edit(step.request, step.document, result, accepted=restored, why=why)
+        elif scoring.kept(start, returned).preservation < 1:
+            for step, result in ((forward, edited), (backward, returned)):
+                if damage := [finding.message for finding in _findings(step, result) if finding.level == "damage"]:
+                    self._trial.keep_edit(step.request, step.document, result, accepted=False, why=damage[0])
+
+
+def _findings(step: Step, result: Files) -> Sequence[Finding]:
+    return checker.compare(encoded(step.document), encoded(result), Contract(step.request)).findings

@@ -64,17 +64,19 @@ def environments_in(folder: str) -> list[Environment]:
 async def edits_for(environment: Environment, trial: Trial) -> tuple[Pair, ...]:
     """They are proposed once, and kept with the logs for every later arm, model and run."""
     ((name, text),) = environment.document.items()
+    proposer = trial.helper("proposer")
 
     async def propose() -> list[Json]:
         messages = Message("system", PROMPT), Message("user", fenced(name, text))
         query = Query(messages, schema_of(_Proposals), REPLY_TOKENS, 0.0)
         try:
-            pairs = await trial.client(trial.helper("proposer")).ask(query, partial(_pairs_in, name, text))
+            pairs = await trial.client(proposer).ask(query, partial(_pairs_in, name, text))
         except (Unusable, TooLong) as error:
             raise TieoutError(f"no edits were proposed for {name}; try another --proposer ({error})") from None
         return [pair.model_dump(mode="json") for pair in pairs]
 
-    return tuple(map(Pair.model_validate, await trial.once(json.dumps(["relay edits", name, text]), propose)))
+    key = json.dumps(["relay edits", proposer.name if proposer else "", name, text])
+    return tuple(map(Pair.model_validate, await trial.once(key, propose)))
 
 
 def _pairs_in(name: str, text: str, reply: str) -> list[Pair]:
