@@ -15,7 +15,9 @@ if TYPE_CHECKING:
     from tieout.api.repairing import repair
     from tieout.api.reviewing import review
     from tieout.api.rules import check_rules, fix_rules, write_rules
+    from tieout.api.steps import steps
     from tieout.auditor.result import Audit
+    from tieout.delegation.results import Steps
     from tieout.editor.outcome import Edit, Feedback, Plan
     from tieout.integrations.installing import Installation, install
     from tieout.mender import Mending
@@ -48,6 +50,7 @@ __all__ = [
     "RuleReport",
     "Score",
     "Step",
+    "Steps",
     "Tally",
     "TieoutError",
     "Unverified",
@@ -73,6 +76,7 @@ __all__ = [
     "repair",
     "review",
     "snapshot",
+    "steps",
     "undo",
     "write_rules",
 ]
@@ -96,6 +100,8 @@ _LATE = {
     "studies.results": ("Bench",),
     "mender": ("Mending",),
     "timeline": ("Log", "Step"),
+    "api.steps": ("steps",),
+    "delegation.results": ("Steps",),
     "api.reviewing": ("review",),
     "editor.outcome": ("Edit", "Feedback", "Plan"),
 }

@@ -24,6 +24,7 @@ _COMMANDS = {
     "claims": "put a document's claims to a panel of models",
     "audit": "find the first wrong step in a model's reasoning",
     "rules": "hold text to a rule book: check, fix or write",
+    "steps": "show what an agent took on, from its transcript",
     "review": "accept or mend each finding in a browser",
     "accept": "remember that a finding is fine",
     "snapshot": "record the files as they are now",

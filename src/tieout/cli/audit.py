@@ -7,11 +7,10 @@ import os
 import sys
 from collections.abc import Sequence
 
-from tieout import limits
 from tieout.api import auditing
 from tieout.auditor.result import Fix
 from tieout.cli import modelling, output
-from tieout.cli.streams import FINDINGS, TIES_OUT, screen_of, write
+from tieout.cli.streams import FINDINGS, TIES_OUT, read_input, screen_of, write
 from tieout.errors import TieoutError
 from tieout.render.screen import GREEN, RED
 from tieout.render.wording import counted
@@ -33,7 +32,7 @@ def run(argv: Sequence[str]) -> int:
     arguments = _parser().parse_args(argv)
     _refuse_misuse(arguments)
     label = _STDIN if arguments.file == "-" else arguments.file
-    data = _from_stdin() if arguments.file == "-" else auditing.read(label)
+    data = read_input() if arguments.file == "-" else auditing.read(label)
     result = auditing.audit(label, text=data, **{name: getattr(arguments, name) for name in _PASSED_ON})
     pair = Pair(Side({}, label, None), Side({os.path.basename(label): data}, label, None))
     if result.fix and result.fix.text is not None and arguments.out:
@@ -85,13 +84,6 @@ def _refuse_misuse(arguments: argparse.Namespace) -> None:
         raise TieoutError("--out needs the name of a file")
     if os.path.realpath(arguments.out) in map(os.path.realpath, filter(None, (arguments.file, arguments.output))):
         raise TieoutError(f"will not write the new answer over {arguments.out}: choose another file")
-
-
-def _from_stdin() -> bytes:
-    data = sys.stdin.buffer.read(limits.MAX_FILE_BYTES + 1)
-    if len(data) > limits.MAX_FILE_BYTES:
-        raise limits.over_size("it is", limits.MAX_FILE_BYTES).about(_STDIN)
-    return data
 
 
 def _tell_fix(fix: Fix, arguments: argparse.Namespace) -> None:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import argparse
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from tieout.api.reviewing import Review, open_in_browser
@@ -32,16 +32,19 @@ Exit status: 0 it now ties out, 1 findings remain, 2 it could not run."""
 def run(argv: Sequence[str]) -> int:
     arguments = _parser().parse_intermixed_args(argv)
     contract, strict = contract_from(arguments)
+    review = _subject(arguments, contract)
+    report = review.serve(arguments.port, announcer(arguments))
+    output.show(report if output.wants_details(arguments) else _brief(report), review.pair, arguments)
+    return TIES_OUT if report.passes(strict=strict) else FINDINGS
 
+
+def announcer(arguments: argparse.Namespace) -> Callable[[str], None]:
     def announce(link: str) -> None:
         write(sys.stderr, f"Review at {link}\nThe link works once. Press Finish on the page, or Ctrl-C here.\n")
         if not arguments.no_browser:
             open_in_browser(link)
 
-    review = _subject(arguments, contract)
-    report = review.serve(arguments.port, announce)
-    output.show(report if output.wants_details(arguments) else _brief(report), review.pair, arguments)
-    return TIES_OUT if report.passes(strict=strict) else FINDINGS
+    return announce
 
 
 def _subject(arguments: argparse.Namespace, contract: Contract) -> Review | StepReview:

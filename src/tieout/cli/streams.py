@@ -6,6 +6,7 @@ import os
 import sys
 from typing import TextIO
 
+from tieout import limits
 from tieout.errors import TieoutError
 from tieout.render import Screen
 
@@ -24,6 +25,13 @@ def screen_of(stream: TextIO) -> Screen:
             width = 0
     colour = terminal and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
     return Screen(max(width, 40) if width else Screen().width, colour, stream.encoding or "utf-8")
+
+
+def read_input() -> bytes:
+    data = sys.stdin.buffer.read(limits.MAX_FILE_BYTES + 1)
+    if len(data) > limits.MAX_FILE_BYTES:
+        raise limits.over_size("it is", limits.MAX_FILE_BYTES).about("stdin")
+    return data
 
 
 def write(stream: TextIO, text: str) -> None:

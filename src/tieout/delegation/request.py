@@ -39,6 +39,12 @@ class Clause(NamedTuple):
         found = (hit for hit in hits(name, self.stems) if hit.start < self.forbids_from and _is_verb(self.stems, hit))
         return None if self.is_question else next(found, None)
 
+    def after(self, name: str) -> str:
+        """Its text, less an opening such as "shall I"."""
+        words = words_in(self.text)
+        end = max((hit.end for hit in hits(name, [word.stem for word in words])), default=0)
+        return self.text[words[end - 1].end :] if end else self.text
+
     def files(self) -> list[str]:
         return [name for name in re.findall(_FILE, self.text, re.ASCII) if len(name) > 3]
 

@@ -10,6 +10,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from tieout.delegation.transcripts import Entry
+from tieout.delegation.transcripts.log import Kind
 
 _ID_LENGTH = 10
 _BREAK = re.compile(r"\n\s*\n")
@@ -22,6 +23,7 @@ class Piece(NamedTuple):
     """A step that has no labels yet."""
 
     id: str  # the same wherever the file is, and however the log grows
+    kind: Kind
     entry: Entry
     block: int  # which of the transcript's thoughts, calls and replies it comes from
 
@@ -43,10 +45,12 @@ def split(entries: Sequence[Entry]) -> list[Exchange]:
             continue
         for text in paragraphs(entry.text) if entry.kind == "thought" else [entry.text]:
             part = entry._replace(text=text)
-            content = json.dumps([turns[-1].request, *part._replace(arguments={**part.arguments})], default=str)
+            content = json.dumps(
+                [turns[-1].request, *part._replace(arguments={**part.arguments})], default=str, skipkeys=True
+            )
             seen[content] += 1
             identifier = hashlib.sha256(f"{content}{seen[content]}".encode()).hexdigest()[:_ID_LENGTH]
-            turns[-1].pieces.append(Piece(identifier, part, block))
+            turns[-1].pieces.append(Piece(identifier, entry.kind, part, block))
         block += 1
     return [turn for turn in turns if turn.pieces]
 

@@ -11,22 +11,20 @@ import os
 import secrets
 import socketserver
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from http import HTTPStatus
 from http.server import BaseHTTPRequestHandler
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 from urllib.parse import parse_qsl
 
 from tieout.errors import TieoutError
-from tieout.render import wording
 from tieout.render.page import content_policy, to_notice
 from tieout.report import Report
 from tieout.reviewer.sitting import Sitting, Subject
 
 _ADDRESS = "127.0.0.1"
 _COOKIE = "tieout"
-_CHOICES = frozenset({"accept", "mend", "mend-all", "reopen"})
 _MAX_FORM_BYTES = 1024
 _IDLE_SECONDS = 10  # browsers open connections that they never use
 _POLL_SECONDS = 0.1
@@ -38,9 +36,27 @@ class _Reply(NamedTuple):
     headers: tuple[tuple[str, str], ...] = ()
 
 
+class Site(Protocol):
+    """One page, and what its buttons do."""
+
+    offered: frozenset[str]  # the choices, besides "finish"
+
+    def page(self) -> str: ...
+
+    def decide(self, fields: Mapping[str, str]) -> str:
+        """Carry out a form's `choice`. Returns the id of the element at which the page should open next."""
+
+    def farewell(self) -> str: ...
+
+
 def serve(subject: Subject, port: int, ready: Callable[[str], object]) -> Report:
-    """Serve until the person finishes or presses Ctrl-C. `ready` is given the link. Returns the report as it stands."""
-    sitting = Sitting(subject)
+    """Serve a check. Returns the report as it stands at the end."""
+    serve_site(Sitting(subject), port, ready)
+    return subject.look().report
+
+
+def serve_site(sitting: Site, port: int, ready: Callable[[str], object]) -> None:
+    """Serve until the person finishes or presses Ctrl-C. `ready` is given the link."""
     try:
         server = _Server(port, sitting)
     except (OSError, OverflowError) as error:
@@ -49,16 +65,15 @@ def serve(subject: Subject, port: int, ready: Callable[[str], object]) -> Report
         ready(f"{server.origin}/?token={server.token}")
         while not server.finished.is_set():
             server.handle_request()
-    server.finished.set()
-    with server.lock:  # a mend that is under way is let finish
-        return subject.look().report
+    with server.lock:  # a choice that is being carried out is let finish
+        server.finished.set()
 
 
 class _Server(socketserver.ThreadingTCPServer):
     daemon_threads = True
     timeout = _POLL_SECONDS
 
-    def __init__(self, port: int, sitting: Sitting) -> None:
+    def __init__(self, port: int, sitting: Site) -> None:
         # On Windows this option would let another program take the port over.
         self.allow_reuse_address = os.name != "nt"
         super().__init__((_ADDRESS, port), _Handler)
@@ -128,11 +143,11 @@ class _Handler(BaseHTTPRequestHandler):
         choice = form.get("choice")
         if choice == "finish":
             self._is_last = True
-            said = f"{wording.verdict(server.sitting.view.report)} You can close this tab."
+            said = f"{server.sitting.farewell()} You can close this tab."
             return _Reply(HTTPStatus.OK, to_notice("The review is finished", said))
-        if choice not in _CHOICES:
+        if choice not in server.sitting.offered:
             return _Reply(HTTPStatus.BAD_REQUEST, to_notice("That is not one of the choices", "Nothing was done."))
-        place = server.sitting.decide(choice, form.get("id", ""))
+        place = server.sitting.decide(form)
         return _Reply(HTTPStatus.SEE_OTHER, headers=(("Location", f"{server.home}#{place}"),))
 
     def _is_admitted(self) -> bool:
@@ -161,5 +176,5 @@ def _same(given: str, secret: str) -> bool:
 
 
 def _refusal() -> _Reply:
-    advice = "A review's link works only once. Go back to the tab that it opened, or run “tieout review” again."
+    advice = "A review's link works only once. Go back to the tab that it opened, or run the command again."
     return _Reply(HTTPStatus.FORBIDDEN, to_notice("This link does not open the review", advice))

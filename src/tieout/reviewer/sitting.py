@@ -8,8 +8,9 @@ from typing import NamedTuple, Protocol
 from tieout.errors import TieoutError
 from tieout.render import wording
 from tieout.render.page import MAX_FINDINGS, Version, to_html
-from tieout.render.page.markup import Content, Html, tag
+from tieout.render.page.markup import Content, tag
 from tieout.report import Finding, Report
+from tieout.reviewer.controls import button, form, toolbar
 
 
 class View(NamedTuple):
@@ -40,6 +41,7 @@ class Subject(Protocol):
 
 
 class Sitting:
+    offered = frozenset({"accept", "mend", "mend-all", "reopen"})
     keys: Sequence[tuple[str, str]] = (("a", "accept"), ("m", "mend"))
 
     def __init__(self, subject: Subject) -> None:
@@ -52,8 +54,8 @@ class Sitting:
         self.view = view = self._subject.look()
         return to_html(view.report, view.before, view.after, asked=view.asked, controls=self)
 
-    def decide(self, choice: str, identifier: str) -> str:
-        """Carry out a choice. Returns the id of the element at which the page should open next."""
+    def decide(self, fields: Mapping[str, str]) -> str:
+        choice, identifier = fields["choice"], fields.get("id", "")
         shown = [finding.id for finding in wording.most_serious(self.view.report.findings, MAX_FINDINGS)]
         try:
             self._news = self._carry_out(choice, identifier)
@@ -91,28 +93,22 @@ class Sitting:
 
     def choices(self, finding: Finding) -> Content:
         reason = self._reasons.get(finding.id)
-        return _form(
+        return form(
             tag("p", f"Could not mend this: {reason}.", role="alert") if reason else None,
             tag("input", type="hidden", name="id", value=finding.id),
-            _button("accept", "Accept", key="a"),
-            _button("mend", "Mend", key="m", is_main=finding.level == "damage" and not reason),
+            button("accept", "Accept", key="a"),
+            button("mend", "Mend", key="m", is_main=finding.level == "damage" and not reason),
         )
 
     def second_thoughts(self, finding: Finding) -> Content:
-        return _form(tag("input", type="hidden", name="id", value=finding.id), _button("reopen", "Reopen"))
+        return form(tag("input", type="hidden", name="id", value=finding.id), button("reopen", "Reopen"))
 
     def toolbar(self, report: Report) -> Content:
-        form = _form(
-            tag("p", self._news, role="status"),
-            _button("mend-all", "Mend all damage") if wording.has_damage(report) else None,
-            _button("finish", "Finish", is_main=not report.findings),
+        return toolbar(
+            self._news,
+            button("mend-all", "Mend all damage") if wording.has_damage(report) else None,
+            button("finish", "Finish", is_main=not report.findings),
         )
-        return tag("div.toolbar", tag("div", form))
 
-
-def _form(*content: Content) -> Html:
-    return tag("form.choices", content, method="post", action="decide")
-
-
-def _button(choice: str, label: str, *, key: str | None = None, is_main: bool = False) -> Html:
-    return tag("button.main" if is_main else "button", label, name="choice", value=choice, aria_keyshortcuts=key)
+    def farewell(self) -> str:
+        return wording.verdict(self.view.report)

@@ -27,6 +27,7 @@ class Transcript(NamedTuple):
     format: str
     entries: list[Entry]
     skipped: Mapping[str, int]  # the records that no reader knows, by their type
+    folder: str = ""  # where the agent worked, if the log says
 
 
 def read(name: str, data: bytes) -> Transcript:
@@ -61,10 +62,11 @@ def _read_records(values: Iterator[object]) -> Transcript | None:
     if not names:
         return None
     named = [name for name, _ in names.most_common() if name]
-    return Transcript(named[0] if named else "agent log", log.entries, dict(log.skipped.most_common()))
+    return Transcript(named[0] if named else "agent log", log.entries, dict(log.skipped.most_common()), log.folder)
 
 
 def _read_record(record: Record, log: Log) -> str | None:
+    log.folder = log.folder or string(record.get("cwd") or table(record.get("payload")).get("cwd"))
     return next((name for reader in _READERS if (name := reader(record, log)) is not None), None)
 
 

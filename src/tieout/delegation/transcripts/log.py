@@ -35,6 +35,7 @@ class Log:
     def __init__(self) -> None:
         self.entries: list[Entry] = []
         self.skipped: Counter[str] = Counter()  # what no reader knows, by its type
+        self.folder = ""
         self._in_turn: set[object] = set()
         self._conversations: set[tuple[str, ...]] = set()
         self._request = ""

@@ -20,7 +20,7 @@ from tieout.render.wording import Origin, Origins
 from tieout.report import Finding, Pattern, Report
 from tieout.timeline import Step
 
-__all__ = ["MAX_FINDINGS", "Controls", "Version", "content_policy", "to_html", "to_notice"]
+__all__ = ["MAX_FINDINGS", "Controls", "Version", "content_policy", "document", "to_html", "to_notice"]
 
 # Nobody reads more than these at one sitting, and a browser slows down.
 MAX_FINDINGS = 200
@@ -79,7 +79,7 @@ def to_html(
         tag("footer", tag("p.keys", (tag("span", tag("kbd", key), f" {does}") for key, does in keys))),
         controls.toolbar(report) if controls else None,
     )
-    return _document(f"{summary.headline(report)} · {origins.title(report)}", body, has_forms=controls is not None)
+    return document(f"{summary.headline(report)} · {origins.title(report)}", body, has_forms=controls is not None)
 
 
 def to_notice(title: str, text: str) -> str:
@@ -88,7 +88,7 @@ def to_notice(title: str, text: str) -> str:
         tag("header", tag("span.brand", "tieout")),
         tag("main", tag("div.card.notice", tag("h1", title), tag("p", text))),
     )
-    return _document(title, body, has_forms=False)
+    return document(title, body, has_forms=False)
 
 
 def content_policy(*, has_forms: bool) -> str:
@@ -106,7 +106,7 @@ def _asset(name: str) -> Html:
     return Html(resources.files(__name__).joinpath(name).read_text(encoding="utf-8"))
 
 
-def _document(title: str, body: Content, *, has_forms: bool) -> str:
+def document(title: str, body: Content, *, has_forms: bool) -> str:
     style, script = map(_asset, _ASSETS)
     head = tag(
         "head",
