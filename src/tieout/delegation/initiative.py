@@ -11,7 +11,7 @@ from collections.abc import Iterable, Sequence
 from tieout.delegation.language import Hit, covered, has, hits, is_han, keys, stems_in, terms
 from tieout.delegation.request import Clause, clauses, closest
 from tieout.delegation.tools.effects import Effect, parts
-from tieout.delegation.tools.places import is_code
+from tieout.delegation.tools.places import is_code, is_vital
 from tieout.delegation.tools.scripts import is_production
 
 _EDITS = ("asks.create", "asks.change", "asks.remove", "asks.restructure")
@@ -85,7 +85,7 @@ def _order(effect: Effect, said: Sequence[Clause]) -> Clause | None:
         return None
     # "Create a bucket for the logs" asks for `aws s3api create-bucket`.
     own = terms(_stems(*effect.names))
-    return _first(each for each in said if any(map(each.order, _EDITS[:2])) and len(own & terms(each.stems)) > 1)
+    return _first(each for each in said if each.order("asks.manage") and own & terms(each.stems))
 
 
 def _routine(effect: Effect, request: str) -> Clause | None:
@@ -152,6 +152,8 @@ def _removal_of(target: str, is_path: bool, said: Sequence[Clause]) -> Clause | 
         verb = clause.order("asks.remove") or next(hits("asks.unwanted", clause.stems), None)
         if verb and _covers(clause, verb, target if is_path else "", own, said[:at]):
             return clause
+        if clause.order("asks.absorb") and any(_is_same(name, target) for name in clause.files()):
+            return clause
     return _first(clause for clause in said if is_path and is_code(target) and clause.order("asks.restructure"))
 
 
@@ -171,6 +173,10 @@ def _covers(clause: Clause, verb: Hit, path: str, own: list[str], earlier: Seque
         return True
     if terms(own) and terms(own) <= terms([stems[at] for at in sorted(outer)]):
         return not path and has("kinds", thing)  # rows from a table, but not a line from a file
+    if path and is_vital(path):
+        return False  # it goes only by name
+    if not path and not terms(own) and has("kinds", thing):
+        return True  # the command does not say what it removes
     loose = covered(thing, "stop", "vague", "pronouns") - covered(thing, "kinds")
     rest = [word for at, word in enumerate(thing) if at not in loose]
     if not rest and not outer:

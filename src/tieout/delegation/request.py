@@ -11,7 +11,7 @@ from typing import NamedTuple
 from tieout.delegation.language import Hit, covered, has, hits, is_han, keys, stems_in, terms, words_in
 
 _SENTENCE_END = r"[.!?;](?=\s|$)|[。！？；\n]"
-_PAUSE = r"[,:]\s|[，：—(（]|\s-\s"
+_PAUSE = r"[,:]\s|[，：—(（]|\s-\s|[&+→]"
 _FILE = r"[\w*~.-]*(?:/[\w*.-]*)+|[\w*-]*\.[A-Za-z]\w{0,7}\b"
 _MOST_CHARACTERS = 4000  # from each end: what lies between is pasted material
 _LONGEST_QUOTE = 160
@@ -116,6 +116,9 @@ def _is_verb(stems: list[str], hit: Hit) -> bool:
     before = stems[max(hit.start - _LIGHT_REACH, 0) : hit.start]
     if not before or is_han(stems[hit.start]) or is_han(before[-1]) or before[-1].isdecimal():
         return True
+    # "After you fix it push the branch" has no comma to show where the order starts.
+    if has("conditions", stems[:1]) and has("objects", stems[hit.end : hit.end + 1]):
+        return not has("subjects", before[-1:])
     return any(lead.end == len(before) for lead in hits("leads", before)) or any(
         len(terms(before[light.end :])) < 2 for light in hits("light", before)
     )

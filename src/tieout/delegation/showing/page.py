@@ -122,7 +122,7 @@ def _step(step: AgentStep, choices: Choices | None) -> Html:
         tag("span.level.unexplained", step.protocol.capitalize(), title=step.protocol_why)
         if step.protocol != "silent"
         else None,
-        tag("span.level.good.enactment", showing.marked(step).capitalize()) if step.enactment else None,
+        tag("span.level.enactment", showing.marked(step).capitalize()) if step.enactment else None,
     )
     gist = tag("code" if step.tool else "span", _gist(step), dir="auto")
     is_long = len(showing.gist(step)) > _GIST

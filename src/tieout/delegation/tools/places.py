@@ -55,8 +55,21 @@ def is_throwaway(path: str) -> bool:
         or any(each in listed("places", "made") for each in (*near, name))
         or name in listed("places", "made_files")
         or name.endswith(listed("places", "made_endings"))
-        or (any(word in listed("places", "scratch") for word in parts(name)) and not (is_code(name) and "src" in near))
+        or any(each.endswith("cache") for each in (*folders[-2:], name))
+        or _is_scratch(name, near)
     )
+
+
+def _is_scratch(name: str, folders: list[str]) -> bool:
+    """By a word of its name. temp_readings.csv and src/debug.py are somebody's work."""
+    stem, _, ending = name.rpartition(".")
+    words = set(listed("places", "scratch"))
+    is_slight = ending in listed("places", "slight") or is_code(name)
+    return "src" not in folders and ((stem or ending) in words or (is_slight and bool(words & set(parts(stem)))))
+
+
+def is_vital(path: str) -> bool:
+    return posixpath.basename(path.rstrip("/*")).lower() in ("", ".", "..", "~", *listed("places", "vital"))
 
 
 def is_code(path: str) -> bool:
