@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from tieout.api.editing import delegate, delegate_async, edit, edit_async
     from tieout.api.history import accept, log, prune, snapshot, undo
     from tieout.api.pairs import PairResult, check_pairs
+    from tieout.api.policy import explain_policy, learn_policy, policy
     from tieout.api.repairing import repair
     from tieout.api.reviewing import review
     from tieout.api.rules import check_rules, fix_rules, write_rules
@@ -69,9 +70,12 @@ __all__ = [
     "delegate_async",
     "edit",
     "edit_async",
+    "explain_policy",
     "fix_rules",
     "install",
+    "learn_policy",
     "log",
+    "policy",
     "prune",
     "repair",
     "review",
@@ -95,6 +99,7 @@ _LATE = {
     "api.editing": ("delegate", "delegate_async", "edit", "edit_async"),
     "api.history": ("accept", "log", "prune", "snapshot", "undo"),
     "api.pairs": ("PairResult", "check_pairs"),
+    "api.policy": ("explain_policy", "learn_policy", "policy"),
     "api.repairing": ("repair",),
     "studies.commands": ("bench", "bench_export", "bench_report"),
     "studies.results": ("Bench",),

@@ -31,6 +31,7 @@ _COMMANDS = {
     "log": "list the recorded steps, and the drift over them",
     "undo": "take back a recorded step",
     "prune": "drop old steps from the history",
+    "policy": "set which of an agent's steps it must ask about",
     "install": "plug tieout into a coding agent or git",
     "hook": "answer an agent's event; the agent runs this",
     "mcp": "serve the tools to an MCP client",
