@@ -77,13 +77,10 @@ def _holder(act: Act, path: str, source: str, arguments: Mapping[str, object] | 
     # Most edits of that file are about dependencies, and must not interrupt anyone.
     said = "\n".join(_strings(arguments)).casefold()
     signs = ["tool.tieout"]
-    if path == source:
-        rows = _rows(_section(_text(path)))
-        if rows and _line(arguments) and _PATCH not in _line(arguments):
+    if path == source and (rows := _rows(_section(_text(path)))):
+        if _line(arguments) and _PATCH not in _line(arguments):
             return "[tool.tieout]"  # there is no telling what a shell command will leave of them
-        signs += (
-            [*PROTOCOLS, *(word for row in rows for word in row.split() if len(word) > _SHORT_WORD)] if rows else []
-        )
+        signs += [*PROTOCOLS, *(word for row in rows for word in row.split() if len(word) > _SHORT_WORD)]
     return "[tool.tieout]" if any(sign in said for sign in signs) else ""
 
 
