@@ -7,13 +7,13 @@ import os
 import threading
 from collections.abc import Callable
 from functools import wraps
+from importlib.metadata import version
 from typing import Any
 
 from mcp.server.mcpserver import Context, MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import CallToolResult, InputRequiredResult, ToolAnnotations
 
-from tieout import __version__
 from tieout.errors import TieoutError
 from tieout.integrations.mcp.root import Root
 from tieout.integrations.mcp.tools import Models, Tools
@@ -49,7 +49,7 @@ def serve(root: Root, models: Models) -> None:
     """Serve until the client leaves. The process moves to the root."""
     os.chdir(root.folder)
     instructions = _INSTRUCTIONS.format(root=root.folder)
-    server = _Server("tieout", instructions=instructions, version=__version__, log_level="WARNING")
+    server = _Server("tieout", instructions=instructions, version=version("tieout"), log_level="WARNING")
     tools, turn = Tools(root, models), threading.Lock()
     for name, title in _TITLES.items():
         tool = getattr(tools, name)
