@@ -134,7 +134,9 @@ def _parser(shown: Sequence[str]) -> tuple[argparse.ArgumentParser, list[str]]:
     add("--retries", type=int, default=RETRIES, metavar="N", help=f"of a call that fails ({RETRIES})")
     names: list[str] = []
     for study in studies:
-        group = parser.add_argument_group(study.name)
+        shared = [flag_of(option.name) for option in fields(study.options) if option.name in names]
+        also = f"It takes {', '.join(shared)} too." if shared and study.name in shown else None
+        group = parser.add_argument_group(study.name, also)
         for option in (option for option in fields(study.options) if option.name not in names):
             group.add_argument(flag_of(option.name), **_described(option, is_shown=study.name in shown))
             names.append(option.name)

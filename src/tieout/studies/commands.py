@@ -39,6 +39,7 @@ def bench(
     without it, nobody is. A sample that meets an outage is left unscored. Raises TieoutError if it cannot start.
     """
     studies = _configured([tasks] if isinstance(tasks, str) else list(tasks), options)
+    _require_inspect()
     named = _named(models, needed=any(study.needs_model for study, _ in studies))
     if arm not in (None, *ARMS):
         raise TieoutError(f"the arm is bare or guarded, not {arm!r}")
@@ -46,7 +47,6 @@ def bench(
         raise TieoutError("the samples, the concurrency and the timeout must be 1 or more, and the retries 0 or more")
     if os.path.lexists(logs) and not os.path.isdir(logs):
         raise TieoutError(f"cannot keep logs in {os.fspath(logs)}: it is not a folder")
-    _require_inspect()
     with progress.stage("planning the run"):
         from tieout.studies.running import Plan
 
@@ -102,7 +102,7 @@ def _runs(paths: Sequence[str]) -> list[Run]:
 
 def _require_inspect() -> None:
     if not (find_spec("inspect_ai") and find_spec("genai_prices")):
-        raise missing_extra("tieout bench", "bench")
+        raise missing_extra("benchmarking", "bench")
 
 
 def _configured(names: Sequence[str], given: Mapping[str, object]) -> list[tuple[Study[Any], Any]]:
