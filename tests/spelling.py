@@ -41,7 +41,6 @@ async def perform(case, trial, options):
     except (ModelError, Exception):  # as a careless study might
         said = ""
     right = said == case.id
-    trial.keep_edit("Say it.", {"in.txt": case.id}, {"out.txt": said}, accepted=right)
     return Outcome(float(right), {"said": said, "right": right})
 
 

@@ -10,6 +10,7 @@ import time
 from pathlib import Path
 
 import pytest
+from relaying import editor
 from scripted import Scripted, Server
 
 import tieout
@@ -85,6 +86,7 @@ def test_an_outage_is_counted_and_never_scored_and_a_second_run_makes_it_up():
     result = tieout.bench("spelling", model, arm="bare", concurrency=1)
     (count,) = result.sections[0].counts
     assert (count.planned, count.finished, count.unscored, result.complete) == (3, 2, 1, False)
+    assert count.usage.input_tokens > 0  # though the model counts none
     assert count.reason == "the line is dead"
     assert said(result) == ["ant", "too long"]
     result = tieout.bench("spelling", model, arm="bare")
@@ -148,14 +150,19 @@ def test_inspect_runs_a_task_by_name_on_a_command():
     assert (section.counts[0].model, section.options) == ("cmd/cat", {"words": ("ant", "bee")})
 
 
-def test_export_pairs_the_attempts_of_different_runs(capsys):
-    tieout.bench("spelling", Scripted("ant", "wasp"), arm="bare", concurrency=1)
-    tieout.bench("spelling", Scripted({"word": {"text": "bee"}}), arm="guarded")
+def test_relay_runs_in_both_arms_and_export_pairs_what_they_made(capsys):
+    def lossy(before, after, direction):
+        cut = {name: text[: text.rstrip().rindex("\n") + 1] for name, text in after.items()}
+        return cut if direction == "backward" else after
+
+    options = {"domains": "inventory", "document_tokens": 500, "distractor_tokens": 300, "round_trips": 1}
+    tieout.bench("relay", editor(lossy), arm="bare", **options)
+    tieout.bench("relay", editor(), arm="guarded", **options)
+    assert [count.finished for count in tieout.bench_report().sections[0].counts] == [1, 1]
     assert main(["bench", "export"]) == 0
-    assert capsys.readouterr().out == "Wrote 2 verified edits and 2 preference pairs to tieout-export.\n"
-    pairs = map(json.loads, Path("tieout-export/preference.jsonl").read_text().splitlines())
-    words = {tuple(pair[side][0]["content"].split()[1] for side in ("chosen", "rejected")) for pair in pairs}
-    assert words == {("ant", "bee"), ("bee", "wasp")}
+    assert capsys.readouterr().out == "Wrote 2 verified edits and 1 preference pair to tieout-export.\n"
+    pair = json.loads(Path("tieout-export/preference.jsonl").read_text())
+    assert pair["chosen"][0]["content"].count("\n") == pair["rejected"][0]["content"].count("\n") + 1
 
 
 class Keyboard(io.StringIO):

@@ -14,6 +14,7 @@ from tieout.checker.tokens import clip
 from tieout.errors import TieoutError
 from tieout.models.base import Message, ModelError, Query, Reply, TooLong
 from tieout.models.secrets import masked
+from tieout.models.sizes import tokens_in
 from tieout.models.usage import Meter, Usage
 from tieout.studies.prices import cost_of
 from tieout.studies.schemas import enforcing
@@ -47,6 +48,8 @@ class Subject:
             raise TooLong(clip(output.completion, _REASON))
         cached = usage.input_tokens_cache_read or 0
         read, written = usage.input_tokens + cached + (usage.input_tokens_cache_write or 0), usage.output_tokens
+        if not read:  # a model that counts nothing must not be ranked as free
+            read, written = sum(tokens_in(message.text) for message in query.messages), tokens_in(output.completion)
         cost = cost_of(self.name, read, written, cached) if usage.total_cost is None else usage.total_cost
         self._meter.usage += Usage(1, 0, read, written, cost)
         cut = output.stop_reason in ("max_tokens", "model_length", "content_filter")
