@@ -199,6 +199,8 @@ def test_nothing_is_spent_without_a_yes(stdin, flags, status, words, capsys, mon
         ("spelling -m cmd:no-such-program", "cannot run no-such-program"),
         ("spelling -m cmd:cat --samples 0", "must be 1 or more"),
         ("spelling -m cmd:cat --words ,", "no sample"),
+        ("spelling -m cmd:cat -y --logs /dev/null/logs", "cannot keep logs in /dev/null/logs"),
+        ("report --out run.eval", "will not write a page to run.eval"),
         ("report", "cannot read tieout-bench"),
         ("report .", "there is no log"),
     ],

@@ -82,9 +82,8 @@ def _why_not_asked() -> str:
 
 def _show(result: Bench, arguments: argparse.Namespace) -> None:
     screen = screen_of(sys.stdout)
-    write(
-        sys.stdout, to_json(result.to_dict(), screen.encoding) if arguments.json else text.to_terminal(result, screen)
-    )
+    shown = to_json(result.to_dict(), screen.encoding) if arguments.json else text.to_terminal(result, screen)
+    write(sys.stdout, shown)
 
 
 def _report(arguments: argparse.Namespace) -> int:

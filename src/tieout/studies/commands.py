@@ -65,6 +65,8 @@ def bench(
 
 def bench_report(logs: PathName | Iterable[PathName] = LOGS, *, out: PathName | None = None) -> Bench:
     """Analyse all the runs in some logs or folders of logs. With `out`, write them there as one HTML page."""
+    if out is not None and os.fspath(out).endswith((".eval", ".json")):
+        raise TieoutError(f"will not write a page to {os.fspath(out)}, which is named as a log is")
     result = Bench(sections_of(_runs(listed(logs))))
     if out is not None:
         from tieout.history import write_file

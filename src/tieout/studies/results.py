@@ -137,7 +137,8 @@ def _labels(names: set[str]) -> dict[str, str]:
 def _section(runs: Sequence[Run], labels: Mapping[str, str]) -> Section:
     runs = sorted(runs, key=lambda run: run.identity)
     study, stored = study_named(runs[0].identity.study), json.loads(runs[0].identity.options)
-    options, usual = filled(study.options, stored), asdict(study.options())
+    usual = asdict(study.options())
+    options = filled(study.options, {name: stored[name] for name in usual if name in stored})  # of any version's log
     rows = [replace(row, model=labels[row.model]) for run in runs for _, row in sorted(run.rows.items())]
     analysis = study.analyse(rows, options) if rows else Analysis()
     if len({frozenset(run.rows) for run in runs if run.rows}) > 1:

@@ -7,7 +7,7 @@ import os
 import sys
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import redirect_stdout
+from contextlib import contextmanager, redirect_stdout
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -77,12 +77,8 @@ class Plan:
     def carry_out(self, runs: Sequence[Run]) -> Usage:
         """Inspect finds the samples that its logs hold already, and runs the others."""
         jobs = [(job, run) for job, run in zip(self._jobs, runs, strict=True) if len(run.rows) < len(job.cases)]
-        try:
-            os.makedirs(self._folder, exist_ok=True)
-        except OSError as error:
-            raise TieoutError(f"cannot make {self._folder}: {error.strerror}") from error
         common = task.Setting(Shared(Path(self._folder, "shared")))
-        with redirect_stdout(sys.stderr):
+        with _writing_to(self._folder), redirect_stdout(sys.stderr):
             inspect_ai.eval_set(
                 [self._task(job, replace(common, model=job.identity.model, finished=run.records)) for job, run in jobs],
                 os.path.abspath(self._folder),
@@ -112,6 +108,15 @@ class Plan:
             model=self._models.get(name, task.NO_MODEL),
             model_roles={option: self._models[given[option]] for option in helpers_in(job.options)},
         )
+
+
+@contextmanager
+def _writing_to(folder: str) -> Iterator[None]:
+    try:
+        os.makedirs(folder, exist_ok=True)
+        yield
+    except OSError as error:
+        raise TieoutError(f"cannot keep logs in {folder}: {error.strerror or error}") from error
 
 
 def _jobs(
