@@ -7,9 +7,11 @@ import signal
 import subprocess
 import sys
 import time
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
+import spelling
 from relaying import editor
 from scripted import Scripted, Server
 
@@ -18,6 +20,7 @@ from tieout.cli import main
 from tieout.models import ModelError, Reply
 from tieout.models.base import TooLong
 from tieout.studies import STUDIES
+from tieout.studies.study import Outcome
 
 KEY = "a-key-that-must-stay-secret"
 ANT = {"word": {"text": "ant"}}
@@ -163,6 +166,23 @@ def test_relay_runs_in_both_arms_and_export_pairs_what_they_made(capsys):
     assert capsys.readouterr().out == "Wrote 2 verified edits and 1 preference pair to tieout-export.\n"
     pair = json.loads(Path("tieout-export/preference.jsonl").read_text())
     assert pair["chosen"][0]["content"].count("\n") == pair["rejected"][0]["content"].count("\n") + 1
+
+
+def test_a_study_may_need_no_model_and_shared_work_is_done_once(monkeypatch, capsys):
+    made = []
+
+    async def make():
+        made.append("ant")
+        return "ant"
+
+    async def perform(case, trial, options):
+        return Outcome(None, {"said": await trial.once("word", make), "right": not trial.has_model})
+
+    monkeypatch.setattr(spelling, "STUDY", replace(spelling.STUDY, perform=perform, needs_model=False))
+    for arm in ("bare", "guarded"):
+        assert main(["bench", "spelling", "--arm", arm]) == 0  # with nothing to spend, it does not ask
+        assert f"{arm}: It said ant" in capsys.readouterr().out
+    assert made == ["ant"]
 
 
 class Keyboard(io.StringIO):
