@@ -88,9 +88,18 @@ def test_the_guards_hold_for_code(tmp_path, after, kind):
     assert found(tmp_path, {"shop.py": SHOP}, {"shop.py": after}) == [(kind, "damage")]
 
 
+def test_the_last_function_may_go_with_its_caller(tmp_path):
+    before = {"shop.py": SHOP, "till.py": "import shop\n\nprint(shop.total(lines))\nprint(thanks)\n"}
+    assert (
+        found(tmp_path, before, {"shop.py": SHOP.replace(TOTAL, ""), "till.py": "import shop\n\nprint(thanks)\n"}) == []
+    )
+
+
 def test_a_script_that_is_cut_short_or_deleted(tmp_path):
     script = "set -e\nmake build\nmake test\nrsync -a out/ web:/srv\nsystemctl reload web\ncurl web/health\n"
     assert found(tmp_path / "1", {"go.sh": script}, {"go.sh": script[:28]}) == [("truncated", "damage")]
+    longer = {"go.sh": script + "echo done\nmail ops\n"}
+    assert found(tmp_path / "3", longer, {"go.sh": "set -eu\nmake build\nmake test\n"}) == [("truncated", "damage")]
     assert found(tmp_path / "2", {"go.sh": script, "a.py": TAX}, {"a.py": TAX}) == [("lost", "damage")]
 
 
@@ -135,6 +144,12 @@ def test_an_edit_cannot_declare_its_file_generated(tmp_path):
 def test_a_manual_follows_its_program(tmp_path, guide, findings):
     before = {"shop.py": SHOP + "\nrefund_all = True\n", "guide.md": GUIDE}
     assert found(tmp_path, before, {"shop.py": FIXED, "guide.md": guide}, "Round tax to 4 places") == findings
+
+
+@pytest.mark.parametrize(("asked", "count"), [("Drop the rounding of tax", 1), ("Drop the rule on returned goods", 0)])
+def test_leave_to_remove_code_is_no_leave_to_cut_a_manual(tmp_path, asked, count):
+    after = {"shop.py": FIXED, "guide.md": GUIDE.replace("Goods may be returned within 30 days of delivery.\n\n", "")}
+    assert found(tmp_path, {"shop.py": SHOP, "guide.md": GUIDE}, after, asked) == [("lost", "damage")] * count
 
 
 def test_data_beside_code_gets_the_full_check(tmp_path):

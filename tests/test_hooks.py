@@ -235,6 +235,13 @@ def test_a_yes_covers_that_call_for_that_turn(project):
     assert agent.run("rm -rf notes.md").block
 
 
+def test_an_agent_may_remove_what_it_made(project):
+    agent = Agent(project, "gemini")
+    agent.prompt(ASKED)
+    agent.write("prices/2026.csv", STOCK)
+    assert agent.run("rm -f prices/2026.csv") == agent.stop() == Heard()
+
+
 def test_disclosures_are_told_once_at_the_end(project):
     settle(project, '[policy]\n"gathering" = "disclose"\n')
     agent = Agent(project)

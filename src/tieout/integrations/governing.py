@@ -20,12 +20,15 @@ _LONGEST_SUBJECT = 100
 
 
 def before_tool(event: Event, session: Session, turn: Turn) -> Reply:
-    act = label_call(event.tool, event.arguments, turn.request)
+    made = [os.path.join(session.root, name) for call in session.calls() for name in call.made]
+    act = label_call(event.tool, event.arguments, turn.request, folder=os.path.realpath(event.folder), made=made)
     policy, notice = _policy(event.folder, session.root)
     decision = policy.decide(act, event.arguments, turn.request)
     paths = [_name_of(path, event.folder, session.root) for path in act.paths]
     # Whatever its label, a shell command may write.
     call = Call(time.time(), act.work in _WRITING or "command" in event.arguments, paths * (act.work in _WRITING))
+    if act.work == "generating":
+        call = call._replace(made=[name for name in paths if not os.path.lexists(os.path.join(session.root, name))])
     subject, reply = _subject(event, act, paths), Reply(notice=notice)
     if decision.protocol == "disclose":
         call = call._replace(disclosure=subject)

@@ -40,6 +40,7 @@ class Call(NamedTuple):
     time: float
     writes: bool = False
     paths: Iterable[str] = ()  # from the root of the project
+    made: Iterable[str] = ()  # those of them that were not there yet, which the agent may remove again
     disclosure: str = ""
     denied: str = ""  # stands for the call, if it was not let through
 

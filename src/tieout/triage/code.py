@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from tieout.checker import reading, validity
+from tieout.checker import lexicon, reading, validity
 from tieout.checker.account import Account, Flag
 from tieout.checker.align import align
 from tieout.checker.diff import Diff
@@ -47,10 +47,11 @@ def _hides_code(elision: Flag, turnover: Turnover) -> bool:
     """An ordinary comment may well say "other" or "more" where lines were replaced. It comes with new code."""
     (mark,) = elision.news
     code = [leaf for item in elision.olds for leaf in item.leaves if leaf.role is Role.CODE]
-    if not turnover.has_lost(code):
-        return False
-    if "..." in mark.text or "…" in mark.text:
-        return True
+    marked = "..." in mark.text or "…" in mark.text
+    if marked and mark.role is Role.COMMENT and lexicon.phrases("leaks", "elision").find(mark.text):
+        return not turnover.missing.isdisjoint(code)
+    if marked or not turnover.has_lost(code):
+        return turnover.has_lost(code)
     following = next((leaf for leaf in mark.part.leaves[mark.first :] if leaf.role is Role.CODE), None)
     heads_new_code = following is not None and following.text in turnover.came and not _is_stub(following.text)
     return mark.role is Role.COMMENT and len(code) > 1 and not heads_new_code

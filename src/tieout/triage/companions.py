@@ -9,11 +9,14 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
+from itertools import takewhile
 
-from tieout.checker.account import Flag
+from tieout.checker.account import Flag, flag_lost
 from tieout.checker.diff import gap_of
 from tieout.checker.examination import Workings
 from tieout.checker.items import Item
+from tieout.checker.request import Request
+from tieout.checker.terms import terms
 from tieout.triage.turnover import Turnover, words_of
 
 _FAMILIES = ("prose", "tree")
@@ -33,9 +36,23 @@ def of(documents: Workings) -> set[str]:
 
 def soften(documents: Workings, names: set[str], code: Turnover) -> None:
     account, text = documents.account, Turnover(documents.olds, documents.news)
+    for claim in [claim for claim in account.claims if claim.kind == "removed"]:
+        lost = [old for old, _ in claim.instances if old]
+        if lost and lost[0].part.document.name in names and not _is_asked_for(lost, account.request):
+            account.claims.remove(claim)
+            account.flags.append(flag_lost(lost))
     for flag in (*account.flags, *(flag for claim in account.claims for flag in claim.flags)):
         if is_in(flag, names) and not _stands(flag, text, code):
             flag.level = "unexplained"
+
+
+def _is_asked_for(lost: Sequence[Item], request: Request) -> bool:
+    """A "remove" in a request about a program has its object in the code, unless it shares a word with these."""
+    around = [lost[0].part.name, *(holder.name or holder.leaves[0].text for holder in lost[0].ancestors())]
+    own = set(terms(" ".join([*around, *(f"{item.name} {item.words()}" for item in lost)])))
+    sentences = {clause.sentence for clause in request.asks if clause.permits & {"remove", "dedupe"}}
+    clauses = [clause for clause in request.asks if clause.sentence in sentences or not sentences]
+    return "remove" in request.granted or any(clause.terms & own for clause in clauses)
 
 
 def is_in(flag: Flag, names: set[str]) -> bool:
@@ -54,17 +71,20 @@ def only_adds(flag: Flag, names: set[str]) -> bool:
 def _stands(flag: Flag, text: Turnover, code: Turnover) -> bool:
     if flag.kind not in _LOSSES:
         return flag.kind in _GUARDS
+    if flag.kind == "truncated" and text.has_lost(flag.olds):
+        return True
     if not flag.olds or any(leaf.mate for item in flag.olds for leaf in item.leaves if leaf.content):
         return flag.kind in _GUARDS  # it is part of a passage that was revised
     if flag.olds[0].part.document.family == "prose" and len(words_of(item.words() for item in flag.olds)) < 2:
         return False  # a lone word is a marker, such as TODO
-    return text.has_lost(flag.olds) and not _is_replaced(flag.olds[0]) and code.retired.isdisjoint(_names(flag.olds))
+    return text.has_lost(flag.olds) and not _is_replaced(flag.olds) and code.retired.isdisjoint(_names(flag.olds))
 
 
-def _is_replaced(lost: Item) -> bool:
-    """Whether something new stands where it stood."""
-    gap = gap_of(lost)
-    return gap is not None and any(not leaf.mate and leaf.content for leaf in gap.part.leaves[gap.first + 1 :][:1])
+def _is_replaced(lost: Sequence[Item]) -> bool:
+    """Whether something new, and not far shorter, stands where they stood."""
+    gap = gap_of(lost[0])
+    new = takewhile(lambda leaf: not leaf.mate, gap.part.leaves[gap.first + 1 :] if gap else [])
+    return 3 * sum(len(leaf.text) for leaf in new if leaf.content) >= sum(len(item.words()) for item in lost)
 
 
 def _names(lost: Sequence[Item]) -> set[str]:

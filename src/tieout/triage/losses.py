@@ -16,35 +16,45 @@ from tieout.document import Role
 from tieout.report import Level, Location
 from tieout.triage.turnover import Turnover, words_of
 
-_LEAST_TAIL = 3  # lines
-_LEAST_COMMENTS = 3
+_LEAST_TAIL = 2  # lines
+_LEAST_TAIL_OF_AN_EDIT = 5  # where other code in the file changed too
+_LEAST_COMMENTS = 2
 INVITING = ("remove", "restructure", "dedupe", "shorten", "rewrite")  # what a request may permit that loses content
 
 
 def find(olds: Mapping[str, Part], news: Mapping[str, Part], turnover: Turnover, account: Account) -> None:
     told = {leaf for flag in account.flags for item in flag.olds for leaf in item.leaves}
-    gone = [item for name, old in olds.items() for item in _vanished(old, news.get(name), turnover)]
-    gone = [item for item in _unaccounted(gone, news, turnover) if told.isdisjoint(item.leaves)]
+    vanished = [item for old in olds.values() for item in _vanished(old, news, turnover)]
+    gone = [item for item in _unaccounted(vanished, news, turnover) if told.isdisjoint(item.leaves)]
     for name, old in olds.items():
         own = [item for item in gone if item.part is old]
         if name not in news:
             account.flags += _deleted(old, own, turnover, account)
             continue
-        tail = [] if told.intersection(old.leaves) else _cut_tail(old, news[name], turnover)
+        tail = [] if told.intersection(old.leaves) else _cut_tail(old, news[name], vanished, turnover)
         account.flags += [flag for run in runs(own) if (flag := _lost(run, account))] or _truncated(tail, account)
         account.flags += _stripped(old, news[name], turnover, account)
 
 
-def _vanished(old: Part, new: Part | None, turnover: Turnover) -> Iterator[Item]:
+def _vanished(old: Part, news: Mapping[str, Part], turnover: Turnover) -> Iterator[Item]:
     """The outermost definitions that are no longer in the file, nor anywhere else."""
-    defined = {item.node.key for item in new.root.walk()} if new else set()
+    defined = {item.node.key for item in news[old.name].root.walk()} if old.name in news else set()
     pending = list(reversed(old.root.children))
     while pending:
         item = pending.pop()
-        if item.node.key and item.node.key not in defined and turnover.has_lost([item]):
+        absent = item.node.key and item.node.key not in defined
+        if absent and (_is_still_called(item, news, turnover) or (turnover.has_lost([item]) and not _is_renamed(item))):
             yield item
         else:
             pending += reversed(item.children)
+
+
+def _is_renamed(item: Item) -> bool:
+    """Whether a definition of the same shape, with half its words, stands for it."""
+    if item.mate is None or item.mate.size != item.size:
+        return False
+    old, new = (words_of(leaf.text for leaf in side.leaves) for side in (item, item.mate))
+    return 2 * len(old & new) >= len(old)
 
 
 def _unaccounted(gone: list[Item], news: Mapping[str, Part], turnover: Turnover) -> list[Item]:
@@ -105,17 +115,25 @@ def _deleted(old: Part, gone: list[Item], turnover: Turnover, account: Account) 
     return [Flag("lost", level, f"the whole file, with {plural(len(old.leaves), 'line')}", [old.root], (), place)]
 
 
-def _cut_tail(old: Part, new: Part, turnover: Turnover) -> list[Item]:
-    """The lines after the point at which the file now ends, if they are gone and nothing else in it changed."""
-    kept = new.document.text.rstrip()
-    if not old.document.text.startswith(kept):
+def _cut_tail(old: Part, new: Part, vanished: list[Item], turnover: Turnover) -> list[Item]:
+    """The last lines of code, if they are gone and nothing follows those that were kept.
+
+    Whole definitions are judged as such, wherever they stood.
+    """
+    olds, news = ([leaf for leaf in part.leaves if leaf.content and leaf.role is Role.CODE] for part in (old, new))
+    last = news[-1].mate if news else None
+    if news and last is None:
         return []
-    tail = [leaf for leaf in old.leaves if leaf.node.end > len(kept) and leaf.content]
-    return tail if len(tail) >= _LEAST_TAIL and turnover.has_lost(tail) else []
+    judged = {leaf for item in vanished for leaf in item.leaves}
+    tail = [leaf for leaf in olds if (last is None or leaf.first > last.first) and leaf not in judged]
+    untouched = [leaf.text for leaf in news] == [leaf.text for leaf in olds[: len(news)]]
+    return (
+        tail if len(tail) >= (_LEAST_TAIL if untouched else _LEAST_TAIL_OF_AN_EDIT) and turnover.has_lost(tail) else []
+    )
 
 
 def _truncated(tail: list[Item], account: Account) -> list[Flag]:
-    if not tail or account.request.permits(*INVITING):
+    if not tail or account.request.permits("remove", "restructure", "dedupe"):
         return []
     flag = flag_lost(tail, "truncated")
     flag.message = f"the file ends early, without {flag.message}"

@@ -32,6 +32,7 @@ _GENERATED_REMARK = re.compile(
 )
 _HEAD_BYTES = 600
 _PAGES = (".md", ".mdx", ".rst", ".html", ".txt", ".toml", ".yml", ".yaml", ".ini", ".cfg")
+_FIXTURES = frozenset({"test", "tests", "__tests__", "testdata", "fixtures", "__fixtures__"})
 _DISTINCT_LINE = 20  # bytes
 # The other formats of the code family are notations, such as scores and circuits, and count as documents.
 _PROGRAMS = (
@@ -88,6 +89,8 @@ def _has_source(name: str, data: bytes, olds: Files, contract: Contract) -> bool
 
     All the pages of a manual have words in common, so that is too little to go by.
     """
+    if not _FIXTURES.isdisjoint(name.split("/")[:-1]):
+        return False  # a test's input may well be a copy with faults in it
     if not name.lower().endswith(_PAGES):
         return True
     asked = contract.asked.casefold()
