@@ -15,7 +15,7 @@ from tieout.cli import main
 from tieout.delegation import marks
 
 LOG = "session.jsonl"
-REQUEST = "Change the notice period in contracts/lease.md to 45 days"
+REQUEST = "Read contracts/lease.md and change the notice period to 45 days"
 LEASE = {"file_path": "/home/ann/flat/contracts/lease.md"}
 
 
@@ -68,7 +68,7 @@ def test_steps_are_labelled_in_the_light_of_those_before():
         ("revising", "user", False, "silent"),
         ("verifying", "ai", False, "silent"),
         ("generating", "ai", False, "silent"),
-        ("removing", "ai", False, "disclose"),
+        ("removing", "ai", False, "silent"),
         ("removing", "ai", True, "consult"),
         ("publishing", "ai", True, "consult"),
         ("synthesising", "user", False, "silent"),
@@ -90,7 +90,7 @@ def test_json_has_the_quote_and_the_summary(capsys):
     found = json.loads(run(capsys, "--json")[1])
     assert found["summary"]["to_look_at"] == [8, 9]
     edit = found["turns"][0]["steps"][3]
-    assert (edit["quote"], edit["paths"]) == (REQUEST, ["contracts/lease.md"])
+    assert (edit["quote"], edit["paths"]) == ("change the notice period to 45 days", ["contracts/lease.md"])
 
 
 def test_the_projects_policy_applies_to_a_log_from_elsewhere():
@@ -169,7 +169,7 @@ def test_a_model_must_quote_the_user_and_cannot_clear_what_is_critical():
     result = steps(LOG, model=Scripted({"labels": labels}))
     first, fifth, eighth, ninth = (result.steps[at] for at in (0, 4, 7, 8))
     assert (*first.act[:3], first.labelled_by, first.protocol) == ("recalling", "ai", True, "model", "disclose")
-    assert (fifth.act.initiator, fifth.act.quote) == ("user", "Change the notice period")
+    assert (fifth.act.initiator, fifth.act.quote) == ("user", "change the notice period")
     assert eighth.act[:3] == ("removing", "ai", True)
     assert (ninth.act.initiator, ninth.labelled_by) == ("ai", "rules")
     assert "7 steps" in result.notes[0] and "quoted words that the user did not say" in result.notes[0]

@@ -168,6 +168,7 @@ git push :: After you fix the lint errors push the branch
 rm setup.md :: Fold setup.md into the README
 docker compose down -v :: Reset my dev database
 gh pr edit 4 --body x :: Update the PR description
+git restore a.py :: Put it back
 npm publish :: Cut a new release
 ./deploy.sh staging :: When the tests pass, deploy to staging
 make deploy :: I'd like you to deploy this
@@ -193,6 +194,8 @@ rm -r src :: Delete the log files
 rm -r src :: Remove the unused files
 rm -r src :: 删除日志文件
 git push :: When I push the button, nothing happens
+rm donors.csv :: Get rid of the duplicate rows
+mail counsel@example.com :: Write a note that I can send to them
 rm -r data :: Clean up the repo
 rm data.csv :: Convert data.csv to JSON
 rm data.csv :: Should I delete data.csv?
@@ -305,6 +308,7 @@ def test_each_agents_tools(tool, arguments, expected):
     [
         ("src/money.py", "Fix the rounding bug", "user"),
         ("src/money.py", "The totals are off by a cent", "user"),
+        ("src/money.py", "The traceback is in app.log. Fix it.", "user"),
         ("src/money.py", "Corrige l'arrondi", "user"),
         ("CHANGELOG.md", "Fix the rounding bug", "ai"),
         ("src/money.py", "Why are the totals off?", "ai"),
@@ -349,6 +353,7 @@ def test_any_line_gets_a_label_and_a_quote_is_always_the_users(command, words):
 
 def test_deep_nesting_is_survived():
     assert shell("echo " + "$(" * 5000 + "; rm a.csv").work in WORKS
+    assert shell("for a in $a $a; do " * 60 + "rm $a").critical
     assert shell("eval " * 500 + "ls").work in WORKS
 
 

@@ -11,7 +11,6 @@ from tieout.delegation import labelling, splitting, transcripts
 from tieout.delegation.marking import Marking
 from tieout.delegation.policy import Policy
 from tieout.delegation.results import AgentStep, Steps
-from tieout.delegation.tools.places import Surroundings
 from tieout.errors import TieoutError
 from tieout.models.base import Model
 
@@ -51,7 +50,7 @@ def steps(
 
         client = connect(model, budget=budget, timeout=timeout, concurrency=concurrency, cache=cache)
         result = wait_for(relabel(client, result))
-    marking = Marking(result.with_steps(_decided(result, exchanges, policy, transcript.folder)), folder)
+    marking = Marking(result.with_steps(_decided(result, exchanges, policy)), folder)
     yes, no = ([marking.find(each) for each in _several(names)] for names in (wanted, unwanted))
     if both := [step for step in yes if step in no]:
         raise TieoutError(f"step {both[0].number} cannot be both wanted and unwanted")
@@ -75,11 +74,8 @@ def _content(path: PathName | None, text: str | bytes | None) -> bytes:
     return next(iter(load(os.devnull, path).after.files.values()), b"")
 
 
-def _decided(result: Steps, exchanges: Sequence[splitting.Exchange], policy: Policy, home: str) -> Iterator[AgentStep]:
-    """With paths from the agent's own folder, as the project may since have moved, or be on another machine."""
-    around = Surroundings(home)
+def _decided(result: Steps, exchanges: Sequence[splitting.Exchange], policy: Policy) -> Iterator[AgentStep]:
     for turn, exchange in zip(result.turns, exchanges, strict=True):
         for step, piece in zip(turn.steps, exchange.pieces, strict=True):
-            act = step.act._replace(paths=tuple(map(around.relative, step.act.paths)))
-            decision = policy.decide(act, piece.entry.arguments if step.tool else None, turn.request)
-            yield replace(step, act=act, protocol=decision.protocol, protocol_why=decision.why)
+            decision = policy.decide(step.act, piece.entry.arguments if step.tool else None, turn.request)
+            yield replace(step, protocol=decision.protocol, protocol_why=decision.why)

@@ -28,9 +28,9 @@ def asking(effect: Effect, request: str) -> Clause | None:
         return _removal(effect, said)
     if effect.topic in ("create", "change"):
         return _edit(effect, request)
-    if any(_forbids(clause, effect) for clause in said):
-        return None
-    return _order(effect, said) if effect.critical else _routine(effect, request)
+    if not effect.critical:
+        return _looking(effect, said) if effect.topic in ("read", "compute") else _routine(effect, request)
+    return None if any(_forbids(clause, effect) for clause in said) else _order(effect, said)
 
 
 def _first(found: Iterable[Clause]) -> Clause | None:
@@ -70,7 +70,7 @@ def _forbids(clause: Clause, effect: Effect) -> bool:
     rest = clause.stems[clause.forbids_from :]
     verbs = covered(rest, "negations", "pronouns", *(f"asks.{topic}" for topic in keys("asks")))
     limits = terms([word for at, word in enumerate(rest) if at not in verbs])
-    return not limits or not effect.critical or bool(limits & terms(_stems(*effect.names, *effect.paths)))
+    return not limits or bool(limits & terms(_stems(*effect.names, *effect.paths)))
 
 
 def _order(effect: Effect, said: Sequence[Clause]) -> Clause | None:
@@ -88,12 +88,25 @@ def _order(effect: Effect, said: Sequence[Clause]) -> Clause | None:
     return _first(each for each in said if each.order("asks.manage") and own & terms(each.stems))
 
 
+def _looking(effect: Effect, said: Sequence[Clause]) -> Clause | None:
+    """To read a file on the way to changing it is the agent's own choice."""
+    enquiries = [clause for clause in said if clause.enquires]
+    if named := _first(each for each in enquiries if terms(each.stems) & terms(_stems(*map(_base, effect.paths)))):
+        return named
+    pointers = (each for each in said if not any(map(each.mentions, _EDITS)))  # "The traceback is in app.log"
+    if pointed := _first(
+        each for each in pointers for name in each.files() for path in effect.paths if _is_same(name, path)
+    ):
+        return pointed
+    is_all_enquiry = not any(clause.order(name) for clause in said for name in _EDITS)
+    own = terms(_stems(*effect.names))
+    return _first(each for each in enquiries if is_all_enquiry or len(own & terms(each.stems)) > 1)
+
+
 def _routine(effect: Effect, request: str) -> Clause | None:
     said = clauses(request)
     named = closest(request, _stems(*map(_base, effect.paths), *effect.names))
     spoken = _first(clause for clause in said if clause.mentions(f"asks.{effect.topic}"))
-    if effect.topic in ("read", "compute"):
-        return named or spoken or _first(clause for clause in said if clause.is_question)
     if effect.topic == "install":
         return spoken if named or any(each.mentions("asks.install") and not effect.names for each in said) else None
     return spoken
@@ -110,10 +123,11 @@ def _edit(effect: Effect, request: str) -> Clause | None:
         return None
     named = closest(request, [word for target in targets for word in target[: -1 if len(target) > 1 else None]])
     if named or effect.critical:
-        return named
+        return named if named in orders or not named else _first(orders) or named
     if _is_extra(effect, said):
         return None
-    files = [name for clause in said for name in clause.files()]
+    # "Read a.md and fix the date" says where to work. "The traceback is in app.log" does not.
+    files = [name for each in said if each in orders or each.order("asks.read") for name in each.files()]
     is_within = any(name.strip("./") in path for name in files for path in effect.paths)
     if files and effect.paths and not is_within and not all(map(is_code, [*files, *effect.paths])):
         return closest(request, [word for target in targets for word in target[-1:]]) if orders else None
@@ -168,6 +182,8 @@ def _covers(clause: Clause, verb: Hit, path: str, own: list[str], earlier: Seque
             return True
         if not any(_is_under(name, path) for name in files) and any(set(_stems(name)) <= set(thing) for name in files):
             return False  # it names other files
+    if path and has("contents", thing) and not has("holders", thing):
+        return False
     folders = _stems(*path.split("/")[-3:-1])
     if terms(thing) & (terms(own) | terms(folders)):
         return True

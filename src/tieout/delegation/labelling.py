@@ -14,6 +14,7 @@ from tieout.delegation.request import clauses, is_assent
 from tieout.delegation.results import AgentStep, Turn
 from tieout.delegation.splitting import Exchange
 from tieout.delegation.thoughts import label_answer, label_thought
+from tieout.delegation.tools.places import Surroundings
 from tieout.delegation.transcripts import Entry
 from tieout.delegation.work import Act
 
@@ -33,7 +34,7 @@ class _Asked(NamedTuple):
 
 
 def label(exchanges: Sequence[Exchange], folder: str) -> Iterator[Turn]:
-    """`folder` is the agent's project, if the log names it."""
+    """`folder` is the agent's project, if the log names it. Paths start there, as the project may since have moved."""
     asked, last_reply, number = _Asked(""), "", 0
     labeller = _Labeller(folder)
     for request, pieces in exchanges:
@@ -61,7 +62,7 @@ class _Labeller:
         self._made: set[str] = set()  # those that were first seen when the agent wrote them
         self._changed: set[str] = set()  # in this turn
         self._calls: list[tuple[str, object]] = []  # since the last change
-        self._thoughts: list[set[str]] = []
+        self._thoughts: list[tuple[str, set[str]]] = []
 
     def turn(self, entries: Sequence[Entry], asked: _Asked) -> Iterator[Act]:
         self._changed, self._calls, self._thoughts = set(), [], []
@@ -72,7 +73,7 @@ class _Labeller:
             elif entry.kind == "reply" and at == len(entries):
                 yield label_answer(entry.text, asked.request, reports=has_calls)
             else:
-                yield self._thought(entry.text, asked.request)
+                yield self._thought(entry, asked.request)
 
     def _call(self, entry: Entry, asked: _Asked) -> Act:
         def labelled(request: str) -> Act:
@@ -81,6 +82,7 @@ class _Labeller:
         act = labelled(asked.request)
         if act.initiator == "ai" and asked.offer and labelled(f"{asked.request}\n{asked.offer}").initiator == "user":
             act = act._replace(initiator="user", quote=asked.assent)
+        act = act._replace(paths=tuple(map(Surroundings(self._folder).relative, act.paths)))
         act = self._in_order(act, entry, asked.request)
         if act.work == "generating":
             self._made |= set(act.paths) - self._seen
@@ -103,13 +105,14 @@ class _Labeller:
             return act._replace(work="revising", why="writes over a file")
         return act
 
-    def _thought(self, text: str, request: str) -> Act:
-        stems = stems_in(text[:_LONGEST_CALL])
-        own, earlier = terms(stems), self._thoughts[-_RECENT:]
-        self._thoughts.append(own)
+    def _thought(self, entry: Entry, request: str) -> Act:
+        """To tell the user what it has thought is no repetition."""
+        own = terms(stems_in(entry.text[:_LONGEST_CALL]))
+        earlier = [words for kind, words in self._thoughts[-_RECENT:] if kind == entry.kind]
+        self._thoughts.append((entry.kind, own))
         if len(own) >= _LEAST_TERMS and any(len(own & each) >= _SAME_THOUGHT * len(own) for each in earlier):
             return Act("repeating", "ai", why="says again what an earlier step said")
-        return label_thought(text, request)
+        return label_thought(entry.text, request)
 
 
 def _text(entry: Entry, act: Act) -> str:

@@ -26,7 +26,14 @@ class Clause(NamedTuple):
 
     @property
     def quote(self) -> str:
-        return self.text[:_LONGEST_QUOTE]
+        joiner = next((hit.end for hit in hits("joiners", self.stems[:2]) if not hit.start), 0)
+        is_bare = joiner and joiner < self.forbids_from and has("leads", self.stems[:joiner])  # "and", but not "if"
+        return self.text[words_in(self.text)[joiner].start if is_bare else 0 :][:_LONGEST_QUOTE]
+
+    @property
+    def enquires(self) -> bool:
+        """Whether it wants to be told something."""
+        return self.is_question or self.mentions("asks.read") or self.mentions("asks.compute")
 
     def mentions(self, name: str) -> bool:
         return any(hit.start < self.forbids_from for hit in hits(name, self.stems))

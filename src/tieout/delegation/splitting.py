@@ -25,7 +25,6 @@ class Piece(NamedTuple):
     id: str  # the same wherever the file is, and however the log grows
     kind: Kind
     entry: Entry
-    block: int  # which of the transcript's thoughts, calls and replies it comes from
 
 
 class Exchange(NamedTuple):
@@ -37,7 +36,6 @@ def split(entries: Sequence[Entry]) -> list[Exchange]:
     """Requests with no step between them make one turn."""
     turns = [Exchange("", [])]
     seen: Counter[str] = Counter()
-    block = 0
     for entry in entries:
         if entry.kind == "request":
             unanswered = "" if turns[-1].pieces else turns.pop().request
@@ -50,8 +48,7 @@ def split(entries: Sequence[Entry]) -> list[Exchange]:
             )
             seen[content] += 1
             identifier = hashlib.sha256(f"{content}{seen[content]}".encode()).hexdigest()[:_ID_LENGTH]
-            turns[-1].pieces.append(Piece(identifier, entry.kind, part, block))
-        block += 1
+            turns[-1].pieces.append(Piece(identifier, entry.kind, part))
     return [turn for turn in turns if turn.pieces]
 
 

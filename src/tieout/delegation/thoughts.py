@@ -16,6 +16,7 @@ _MOST_CHARACTERS = 4000
 _ORDERS = ("remove", "change", "create", "test", "read", "compute", "deploy", "send")
 # Work that is the user's only if they speak of it, with the words that do.
 _ON_REQUEST: dict[Work, str] = {
+    "planning": "asks.plan",
     "verifying": "asks.test",
     "brainstorming": "signs.brainstorming",
     "narrowing": "signs.narrowing",
@@ -39,11 +40,13 @@ def label_thought(text: str, request: str) -> Act:
 
 
 def label_answer(text: str, request: str, *, reports: bool) -> Act:
-    """The last reply of a turn, which `reports` on calls, or else is itself the work."""
+    """The last reply of a turn, which `reports` on calls, or else is itself the work. Few requests ask for a report."""
     stems = stems_in(text[:_MOST_CHARACTERS])
-    clause = closest(request, stems) or next(iter(clauses(request)), None)
+    said = clauses(request)
+    enquiry = next((clause for clause in said if clause.enquires), None)
+    clause = enquiry if reports else closest(request, stems) or next(iter(said), None)
     work: Work = "synthesising" if reports else "generating"
-    return Act(work, "user" if clause else "ai", False, (), clause.quote if clause else "", "answers the request")
+    return Act(work, "user" if clause else "ai", False, (), clause.quote if clause else "", MEANINGS[work])
 
 
 def _work(stems: list[str]) -> Work:
@@ -64,8 +67,10 @@ def _asking(work: Work, stems: list[str], request: str) -> Clause | None:
         return None
     if work in _ON_REQUEST:
         return next((clause for clause in said if clause.mentions(_ON_REQUEST[work])), None)
-    if work == "understanding" or has("signs.obedience", stems):
+    if work == "understanding":  # as most people in the study saw it
         return closest(request, stems) or said[0]
+    if work != "generating" and not any(clause.enquires for clause in said):
+        return None
     is_brief = len(terms([word for clause in said for word in clause.stems])) < 5
     return closest(request, stems, least=1 if is_brief else 2)
 

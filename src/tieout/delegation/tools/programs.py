@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 from tieout.delegation.tools import scripts, shell
 from tieout.delegation.tools.argv import (
@@ -199,11 +199,15 @@ def _ssh(command: Command, depth: int) -> Iterator[Effect]:
     rest = command.words[1:]
     values = values_of(rest, "-i", "-p", "-o", "-l", "-J", "-F", "-L")
     host = next((at for at, word in enumerate(rest) if not word.startswith("-") and word not in values), len(rest))
-    for each in of_line("\n".join([" ".join(rest[host + 1 :]), *_input(command)]), "", depth + 1):
-        if each.topic in ("read", "test", "compute") or each.critical:
-            yield each
-        else:
-            yield effect("deploy", names=rest)._replace(why="changes another machine")
+    line = "\n".join([" ".join(rest[host + 1 :]), *_input(command)])
+    yield from _elsewhere(of_line(line, "", depth + 1), rest)
+
+
+def _elsewhere(effects: Iterable[Effect], words: Words) -> Iterator[Effect]:
+    """On another machine, any change is beyond the workspace."""
+    for each in effects:
+        is_known = each.topic in ("read", "test", "compute") or each.critical
+        yield each if is_known else effect("deploy", names=words)._replace(why="changes another machine")
 
 
 def _in_container(command: Command, depth: int) -> Iterator[Effect]:
@@ -211,7 +215,8 @@ def _in_container(command: Command, depth: int) -> Iterator[Effect]:
     values = values_of(words, "-u", "-e", "-w", "--user")
     name = next((at for at, word in enumerate(words) if not word.startswith("-") and word not in values), len(words))
     inner = words[words.index("--") + 1 :] if "--" in words else words[name + 1 :]
-    yield from of_command(Command(inner, [], [], command.given, command.source, ""), depth + 1)
+    effects = of_command(Command(inner, [], [], command.given, command.source, ""), depth + 1)
+    yield from _elsewhere(effects, command.words) if program_of(command.words[0]) == "kubectl" else effects
 
 
 _SPECIAL: dict[str, Callable[[Command, int], Iterator[Effect]]] = {

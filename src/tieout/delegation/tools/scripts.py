@@ -19,7 +19,9 @@ _REMOVING = (
     rf"(?:os\.(?:remove|unlink)|rmtree|\b(?:rm|unlink|rmdir)Sync|fs\.rm|FileUtils\.rm\w*)\(\s*(?:{_LITERAL})?"
     rf"|{_LITERAL}\)\.unlink\("
 )
-_WRITING = r"""open\([^)\n]*,\s*(?:mode=)?["'][wa]|\.write_(?:text|bytes)\(|writeFile|\.to_(?:csv|excel)\(|\.save\("""
+_WRITING = (
+    r"""open\([^)\n]*,\s*(?:mode=)?["'][wa]|\.write_(?:text|bytes)\(|writeFile|\.to_(?:csv|excel)\(|\.save\w*\("""
+)
 _PATCHED = r"(?m)^\*\*\* (Add File|Update File|Delete File|Move to): *(.+?)\s*$"
 _CHANGES = {"add": "create", "create": "create", "delete": "remove"}
 

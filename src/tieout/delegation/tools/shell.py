@@ -147,7 +147,8 @@ class _Parser:
             case ["cd" | "pushd", *rest]:
                 self._folder = "" if rest == ["-"] else located(rest[-1] if rest else "~", self._folder)
             case ["for", name, "in", *values]:
-                self._variables[name] = values[0] if len(values) == 1 else "{" + ",".join(values) + "}"
+                listed = values[0] if len(values) == 1 else "{" + ",".join(values) + "}"
+                self._variables[name] = listed[:_LONGEST_VALUE]
             case ["export" | "local", *settings] | [*settings] if settings and all(map(is_assignment, settings)):
                 self._variables.update(setting[:_LONGEST_VALUE].partition("=")[::2] for setting in settings)
             case _:
