@@ -97,9 +97,7 @@ def of_web(words: Words, sending: tuple[str, ...]) -> Effect:
     if is_query or not (has_body or verbs & {"POST", "PUT", "PATCH", "DELETE"}):
         return effect("read", names=addresses)
     # An address in a variable is mostly that of the server under test.
-    is_trial = (
-        not addresses and any(re.match(r"\$\{?\w+\}?/", word) for word in words) and not scripts.is_production(words)
-    )
-    if is_trial or any(re.search(_LOCAL, address) for address in addresses):
+    is_variable = not addresses and any(re.match(r"\$\{?\w+\}?/", word) for word in words)
+    if (is_variable and not scripts.is_production(words)) or any(re.search(_LOCAL, address) for address in addresses):
         return effect("test", names=addresses)
     return effect("remove" if "DELETE" in verbs else "send", names=addresses or operands_of(words))

@@ -90,9 +90,8 @@ def _listed(command: Command, depth: int) -> Iterator[Effect]:
     elif is_general and program in listed("programs", "clouds"):
         yield of_cloud(topic, operands)
     elif is_general and program in listed("programs", "runners"):
-        yield from of_tasks(
-            topic, [word for word in operands if word not in values_of(rest, *listed("programs", "valued"))]
-        )
+        values = set(values_of(rest, *listed("programs", "valued")))
+        yield from of_tasks(topic, [word for word in operands if word not in values])
     elif topic is None:
         yield of_unknown(program, operands)
     elif program in _FILE_PROGRAMS:

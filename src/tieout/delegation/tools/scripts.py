@@ -20,7 +20,7 @@ _REMOVING = (
     rf"|{_LITERAL}\)\.unlink\("
 )
 _WRITING = (
-    r"""open\([^)\n]*,\s*(?:mode=)?["'][wa]|\.write_(?:text|bytes)\(|writeFile|\.to_(?:csv|excel)\(|\.save\w*\("""
+    r"""open\([^)\n]{0,200},\s*(?:mode=)?["'][wa]|\.write_(?:text|bytes)\(|writeFile|\.to_(?:csv|excel)\(|\.save\w*\("""
 )
 _PATCHED = r"(?m)^\*\*\* (Add File|Update File|Delete File|Move to): *(.+?)\s*$"
 _CHANGES = {"add": "create", "create": "create", "delete": "remove"}
