@@ -18,6 +18,7 @@ STUDIES: dict[str, str] = {
     "density": "tieout.studies.density",
     "panel": "tieout.studies.panel",
     "roles": "tieout.studies.roles",
+    "initiative": "tieout.studies.initiative",
 }
 
 LOGS, EXPORTS = "tieout-bench", "tieout-export"  # folders

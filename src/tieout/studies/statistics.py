@@ -26,6 +26,10 @@ class Interval(NamedTuple):
     def overlaps(self, other: Interval) -> bool:
         return self.low <= other.high and other.low <= self.high
 
+    def widened(self, other: Interval) -> Interval:
+        """The same value, with bounds that take in the other's."""
+        return Interval(self.value, min(self.low, other.low), max(self.high, other.high))
+
 
 class Difference(NamedTuple):
     interval: Interval

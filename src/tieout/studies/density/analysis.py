@@ -80,8 +80,7 @@ def _accuracy(runs: Sequence[Json]) -> Figure:
     if (spread := bootstrap(shares, fmean, resamples=_RESAMPLES)) is None:
         return Figure.percent(shares[0], 1)
     total = len(runs) * runs[0]["rules"]
-    pooled = wilson(round(spread.value * total), total)
-    return Figure.percent((spread.value, min(spread.low, pooled.low), max(spread.high, pooled.high)), len(runs))
+    return Figure.percent(spread.widened(wilson(round(spread.value * total), total)), len(runs))
 
 
 def _deviation(runs: Sequence[Json]) -> Figure | None:

@@ -50,7 +50,7 @@ class Options:
     rules: tuple[int, ...] = option((), "the numbers of rules to try; by default 10, 20, ... 500", metavar="N,N")
     seeds: int = option(5, "draws of each number of rules")
     mixed: bool = option(False, "mix bans, repeats and rules of form in with the required words")
-    data: str = option("", "the words: a file with one on each line, or 'ifscale' to download the study's")
+    data: str = option("", "a file with one word on each line, or 'ifscale' to download the study's", metavar="PATH")
     attempts: int = option(10, "tries at a report that is no list, has 20 words and is coherent")
     coherence: int = option(6, "the lowest score of 10 that the judge may give a report; 0 asks no judge")
     judge: str = helper("the model that judges coherence; by default the one under test")

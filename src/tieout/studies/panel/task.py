@@ -42,7 +42,7 @@ _LABEL_TOKENS, _BALLOT_TOKENS = 5, 60  # for the estimate alone
 
 @dataclass(frozen=True)
 class Options:
-    data: str = option("", "the claims: a JSON or JSON Lines file, or 'lenz' or 'factcheck' to download that set")
+    data: str = option("", "claims in JSON or JSON Lines, or 'lenz' or 'factcheck' to download those", metavar="PATH")
     reply_tokens: int = option(2048, "the longest bare reply")
 
 

@@ -32,6 +32,7 @@ class Options:
     data: str = option(
         "",
         "traces in the form of BIG-Bench Mistake: a file, or 'arithmetic', 'deduction' or 'tracking' to download one",
+        metavar="PATH",
     )
     roles: tuple[str, ...] = option(ROLES, "the roles that the guarded arm audits under", metavar="ROLE,ROLE")
     reply_tokens: int = option(2048, "the longest bare reply")
