@@ -115,6 +115,13 @@ def test_a_reply_that_is_cut_off_is_asked_for_again_and_is_never_damage(short):
     assert (trips(run, "ending"), trips(run, "kept"), run.scores) == (["cut off", "completed"], [1, 1], [0.5])
 
 
+def test_a_model_that_never_stops_is_held_to_the_same_limit_in_the_guarded_arm():
+    model = Scripted(plan(), Reply('{"actions": [', truncated=True))
+    run = Run(STUDY, model, arm="guarded", round_trips=1, reply_tokens=200, **STOCK)
+    assert {query.max_tokens for query in model.queries} == {200}
+    assert (trips(run, "ending"), trips(run, "kept")) == (["refused"], [1])
+
+
 @pytest.mark.parametrize("arm", ["bare", "guarded"])
 def test_an_outage_or_too_small_a_context_leaves_no_score(arm):
     (right,) = editor().replies

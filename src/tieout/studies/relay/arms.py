@@ -5,7 +5,7 @@ from __future__ import annotations
 import shutil
 import tempfile
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal
 
@@ -13,6 +13,7 @@ from tieout.api.editing import CONTEXT_WINDOW, edit_async
 from tieout.errors import TieoutError
 from tieout.formats.decode import decode
 from tieout.history.disk import inside
+from tieout.models.base import Model, Query, Reply
 from tieout.studies.relay import fences
 from tieout.studies.relay.environments import Files, encoded
 from tieout.studies.relay.options import SMALL_WINDOW, Options
@@ -47,6 +48,16 @@ class Failure:
     attempt: Files | None = None  # in which the guard found damage
 
 
+class _Capped:
+    """`edit` allows more after each reply that was cut off, which a model that repeats itself would use up."""
+
+    def __init__(self, model: Model, most: int) -> None:
+        self.name, self._model, self._most = model.name, model, most
+
+    async def complete(self, query: Query) -> Reply:
+        return await self._model.complete(replace(query, max_tokens=min(query.max_tokens, self._most)))
+
+
 async def interact(step: Step, trial: Trial, options: Options) -> Files | Failure:
     """The document after the step. No other file is carried on, so no copy of the original can survive in one."""
     made = await (_guarded if trial.arm == "guarded" else _bare)(step, trial, options)
@@ -75,7 +86,7 @@ async def _guarded(step: Step, trial: Trial, options: Options) -> Files | Failur
         edit = await edit_async(
             [folder, *_written(folder, step.document)],
             step.request,
-            model=trial.model,
+            model=_Capped(trial.model, options.longest_reply),
             context=_written(folder, step.distractors),
             dry_run=True,
             timeout=NO_TIMEOUT,

@@ -136,6 +136,7 @@ def _environment(sample: _Sample, files: Mapping[str, bytes], where: str) -> Env
     start = state_named(sample.start_state or sample.metadata.start_state)
     beside = _inside(start.solution_folder or start.state_id, files, where)
     named = {name: data for name, data in beside.items() if any(fits(name, wanted) for wanted in start.context)}
+    named = named or beside  # the study's own code starts from the whole folder, whatever the state lists
     if not named or not start.prompts:
         raise TieoutError(f"{where}: the state {start.state_id!r} has no {'edits' if named else 'files'}")
     document = _texts(named)

@@ -28,7 +28,7 @@ class Options:
     document_tokens: tuple[int, ...] = option((), "cut each document to each of these sizes")
     distractor_tokens: int = option(0, "cut the distractors to this size, or fill them up with other environments'")
     no_distractors: bool = option(False, "show the model the document alone")
-    reply_tokens: int = option(20_000, "the longest reply in the bare arm")
+    reply_tokens: int = option(20_000, "the longest reply, in either arm")
     small: bool = option(False, f"cut everything to fit a model with {SMALL_WINDOW:,} tokens of context")
     seed: int = option(0, "the seed of every shuffle")
 
