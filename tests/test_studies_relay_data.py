@@ -52,6 +52,7 @@ def test_every_edit_can_be_undone_to_the_character_and_is_seen_to_happen(options
             # Neither a token change to a copy under each name, nor one to the edited files, passes for the work.
             (text,) = start.values()
             assert not signs.happened(pair.signs, start, dict.fromkeys(pair.files or start, f"{text}x")), where
+            assert not signs.happened(pair.signs, start, dict.fromkeys(edited, "I have made the edit.")), where
             assert not signs.undone(pair.signs, start, edited, {n: f"{t}x" for n, t in edited.items()}), where
 
 

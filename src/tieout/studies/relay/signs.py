@@ -12,10 +12,15 @@ from itertools import pairwise
 from tieout.studies.relay.environments import Files, Signs
 
 _MAY_REMAIN = 0.2  # of the places to edit. To miss a few is a fault, and not a failure to do the work
+_MUST_REMAIN = 0.25  # of the document's different words
 
 
 def happened(signs: Signs, before: Files, after: Files) -> bool:
-    return _changed(before, after) and all(_seen(signs, before, after))
+    # What should vanish also vanishes when the document gives way to something else altogether.
+    replaced = any(_work_left(signs, before)) and len(_words(before) & _words(after)) < _MUST_REMAIN * len(
+        _words(before)
+    )
+    return _changed(before, after) and not replaced and all(_seen(signs, before, after))
 
 
 def undone(signs: Signs, start: Files, edited: Files, returned: Files) -> bool:
@@ -60,6 +65,10 @@ def _work_left(signs: Signs, files: Files) -> Iterator[int]:
 
 def _found(pattern: str, files: Files) -> list[str]:
     return [match for name in sorted(files) for match in re.findall(pattern, files[name], re.MULTILINE)]
+
+
+def _words(files: Files) -> set[str]:
+    return {word.casefold() for word in _found(r"[^\W\d]+", files)}
 
 
 def _sort_key(text: str) -> tuple[float, str]:
