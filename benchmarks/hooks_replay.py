@@ -101,7 +101,7 @@ def _without_function(files: Mapping[str, bytes], rng: Random, placeholder: str)
     if not functions:
         return None
     function, lines = rng.choice(functions), text.splitlines(keepends=True)
-    first = min(node.lineno for node in (function, *function.decorator_list))
+    first = min([function.lineno, *(node.lineno for node in function.decorator_list)])
     return name, "".join([*lines[: first - 1], placeholder, *lines[function.end_lineno :]]).encode()
 
 

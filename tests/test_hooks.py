@@ -203,6 +203,15 @@ def test_a_session_stays_with_its_project_in_any_folder(project):
     assert "sieve" in agent.stop().block
 
 
+def test_cursor_is_answered_once_though_it_runs_the_hooks_of_claude_code_too(project):
+    call = {"tool_name": "Shell", "tool_input": {"command": "git push --force"}}
+    payload = json.dumps({"hook_event_name": "preToolUse", "workspace_roots": [str(project)], **call})
+    assert json.loads(hook(payload, "claude-code"))["permission"] == "deny"
+    tieout.install("cursor", project)
+    assert hook(payload, "claude-code") == "{}\n"
+    assert json.loads(hook(payload, "cursor"))["permission"] == "deny"
+
+
 def test_claude_code_is_left_to_ask_only_in_the_modes_that_do(project):
     settle(project, '[policy]\n"changing in notes.md" = "consult"\n')
     Agent(project).prompt(ASKED)

@@ -45,6 +45,7 @@ class Event(NamedTuple):
     arguments: Mapping[str, object]
     can_ask: bool  # the agent will put a question to the user itself
     aborted: bool
+    borrowed: bool  # it came by way of another agent's settings
 
 
 class Reply(NamedTuple):
@@ -54,13 +55,13 @@ class Reply(NamedTuple):
     notice: str = ""  # for the user
 
 
-def read(payload: object, agent: str = "") -> Event:
+def read(payload: object, named: str = "") -> Event:
     if not isinstance(payload, dict) or not isinstance(name := payload.get("hook_event_name"), str):
         raise TieoutError("the input is not a hook's: it has no hook_event_name")
-    if agent and agent not in AGENTS:
-        raise TieoutError(f"there is no agent called '{agent}'; the agents are {', '.join(AGENTS)}")
+    if named and named not in AGENTS:
+        raise TieoutError(f"there is no agent called '{named}'; the agents are {', '.join(AGENTS)}")
     # Cursor runs the hooks of Claude Code's settings too, so an event's name counts for more than the argument.
-    order = (agent or ("codex" if "turn_id" in payload else "claude-code"), *AGENTS)
+    order = (named or ("codex" if "turn_id" in payload else "claude-code"), *AGENTS)
     agent = next((each for each in order if name in AGENTS[each].events), order[0])
     kind = AGENTS[agent].events.get(name, "")
     said = ("prompt",) if kind == "prompt" else ("last_assistant_message", "prompt_response")
@@ -76,6 +77,7 @@ def read(payload: object, agent: str = "") -> Event:
         arguments if isinstance(arguments, dict) else {"command": arguments or ""},
         agent == "claude-code" and payload.get("permission_mode", "default") in _MODES_THAT_ASK,
         payload.get("status", "completed") != "completed",
+        bool(named) and named != agent,
     )
 
 

@@ -22,6 +22,8 @@ def handle(event: Event) -> Reply:
     if not os.path.isdir(event.folder):
         raise TieoutError(f"{event.folder} is not a folder")
     session = _session_of(event)
+    if event.borrowed and _has_own_hooks(event.agent, session.root):
+        return Reply()
     if is_too_wide(session.root):
         idle = f"tieout: the hooks do nothing in {session.root}; start the agent in a project's folder."
         return Reply(notice=idle if event.kind == "prompt" else "")
@@ -43,6 +45,15 @@ def _session_of(event: Event) -> Session:
         if not is_too_wide(folder) and any(os.path.lexists(os.path.join(folder, mark)) for mark in marks)
     )
     return next(filter(Session.exists, known), None) or Session(next(marked, folders[0]), event.session)
+
+
+def _has_own_hooks(agent: str, root: str) -> bool:
+    """If so, it sends each event twice."""
+    try:
+        with open(os.path.join(root, AGENTS[agent].settings), "rb") as file:
+            return f" hook {agent}".encode() in file.read()
+    except OSError:
+        return False
 
 
 def _upwards(folder: str) -> Iterator[str]:

@@ -32,7 +32,9 @@ def find(olds: Mapping[str, Part], news: Mapping[str, Part], turnover: Turnover,
             account.flags += _deleted(old, own, turnover, account)
             continue
         tail = [] if told.intersection(old.leaves) else _cut_tail(old, news[name], vanished, turnover)
-        account.flags += [flag for run in runs(own) if (flag := _lost(run, account))] or _truncated(tail, account)
+        account.flags += [flag for run in runs(own) if (flag := _lost(run, news, turnover, account))] or _truncated(
+            tail, account
+        )
         account.flags += _stripped(old, news[name], turnover, account)
 
 
@@ -90,13 +92,15 @@ def _level(names: Iterable[str], account: Account) -> Level | None:
     return None if all(request.mentions(name) >= 0.5 for name in names) else "unexplained"
 
 
-def _lost(run: list[Item], account: Account) -> Flag | None:
+def _lost(run: list[Item], news: Mapping[str, Part], turnover: Turnover, account: Account) -> Flag | None:
     names = [item.node.key for item in run]
     if not (level := _level(names, account)):
         return None
     flag = flag_lost(run, level=level)
     noun = run[0].kind if len(run) == 1 else "definitions"
     flag.message = f"{noun} {names_of(names)}, {plural(sum(item.size for item in run), 'line')}"
+    if called := [item.node.key for item in run if _is_still_called(item, news, turnover)]:
+        flag.message += f"; the file still calls {names_of(called)}"
     return flag
 
 
