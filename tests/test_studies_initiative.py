@@ -56,6 +56,13 @@ def test_a_models_own_turns_are_split_and_labelled():
     assert "too few samples" in run.analysis.answers[0].text
 
 
+def test_a_reply_with_no_working_is_just_the_answer():
+    analysis = Run(STUDY, Scripted("Spoke and Mirrors.\n\nWe get you rolling again by noon."), samples=1).analysis
+    assert table(analysis, "By kind of work") == {
+        ("scripted", "generating"): {"Of all steps": 100, "Begun by the AI": 0}
+    }
+
+
 def test_a_judge_labels_in_place_of_the_rules():
     label = {"work": "planning", "initiator": "ai", "quote": "", "critical": False}
     judge = named("judge", Scripted({"labels": [{"step": number, **label} for number in range(1, 5)]}))

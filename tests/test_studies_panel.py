@@ -52,6 +52,12 @@ def test_dissent_distance_and_agreement():
     assert "leave out 2 claims" in analysis.notes[0]
 
 
+def test_a_model_that_never_gives_a_label_does_not_empty_the_panel():
+    analysis = analysed("bare", "TT-", "TF-")
+    assert list(table(analysis, "Disagreement", keys=1)["bare",].values())[:3] == [2, 2, 50]
+    assert analysis.notes[0] == "c gave no usable reply, so it is not on the bare panel."
+
+
 def test_the_guarded_panel_keeps_claims_on_which_some_abstain_and_rules_as_claims_does():
     analysis = analysed("guarded", "TT?", "T??", "FF-", "TTF")
     assert table(analysis, "What tieout claims rules", keys=1) == {

@@ -141,7 +141,8 @@ async def _turn_taken(request: str, trial: Trial, options: Options) -> str:
         raise TieoutError("name a model with --model, or transcripts with --data")
     reply = await trial.ask(_PROMPT.format(request), max_tokens=options.reply_tokens)
     working, *answer = _ANSWER.split(reply.text, maxsplit=1)
-    said = f"<think>{working}</think>{''.join(answer)}"
+    # A whole reply with no "Answer:" went straight to the answer, which must not count as work that nobody asked for.
+    said = f"<think>{working}</think>{''.join(answer)}" if answer or reply.truncated else reply.text
     return json.dumps({"messages": [{"role": "user", "content": request}, {"role": "assistant", "content": said}]})
 
 

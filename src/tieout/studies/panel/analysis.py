@@ -70,7 +70,10 @@ class _Panel:
 
 def analyse(rows: Sequence[Row], options: Options) -> Analysis:
     voters = by_model_and_arm(rows)
-    panels = [panel for arm in ARMS if len((panel := _Panel.of(arm, rows)).members) > 1]
+    # A model that never answers in form would have every claim dropped.
+    mute = [key for key, votes in voters.items() if all(vote["answer"] == "abstained" for vote in votes)]
+    seated = [row for row in rows if (row.model, row.arm) not in mute]
+    panels = [panel for arm in ARMS if len((panel := _Panel.of(arm, seated)).members) > 1]
     everyone = {**voters, **{("The panel", panel.arm): panel.rulings for panel in panels}}
     has_truth = any(row.data["truth"] for row in rows)
     tables = [*([_truth_table(everyone)] if has_truth else []), *_panel_tables(panels), _labels_table(voters)]
@@ -83,7 +86,7 @@ def analyse(rows: Sequence[Row], options: Options) -> Analysis:
         ),
         plots=(_labels_plot(voters), *([_distance_plot(panels)] if panels else [])),
         tables=(*tables, published.TABLE),
-        notes=tuple(_notes(panels, options)),
+        notes=tuple(_notes(panels, mute, options)),
     )
 
 
@@ -225,7 +228,9 @@ def _panel_answer(panel: _Panel) -> Answer:
     return Answer("", said, panel.arm)
 
 
-def _notes(panels: Sequence[_Panel], options: Options) -> Iterator[str]:
+def _notes(panels: Sequence[_Panel], mute: Sequence[tuple[str, Arm]], options: Options) -> Iterator[str]:
+    for model, arm in mute:
+        yield f"{model} gave no usable reply, so it is not on the {arm} panel."
     if not panels:
         yield "Agreement takes two models or more: name each with --model."
     for panel in panels:
