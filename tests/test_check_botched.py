@@ -112,3 +112,26 @@ def test_a_sentence_can_be_removed_by_name():
 def test_two_small_figures_are_not_in_proportion_by_chance():
     text = "Keep 14 lanterns and 6 tarpaulins.\n"
     only(check("a.md", text, "Keep 20 lanterns and 9 tarpaulins.\n", "Change the lanterns to 20"), "9")
+
+
+def test_a_like_value_in_another_record_may_stay():
+    text = "app.post('/login', limit(20));\napp.post('/orders', limit(20));\n"
+    quiet(check("a.js", text, edit(text, "login', limit(20", "login', limit(5"), "Tighten the sign-in limit to 5"))
+
+
+def test_a_verb_is_read_with_its_particle_after_the_object():
+    quiet(check("a.md", LIST, without(LIST, "stove"), "Add nothing, just take the stove out"))
+
+
+def test_chinese_clauses_in_plain_text_are_records_of_their_own():
+    clauses = [
+        "放假期间请关好门窗并切断办公室全部电源。",
+        "值班人员每天上午九点到岗并登记来访情况。",
+        "如有急事请联系行政部值班人员或部门负责人。",
+    ]
+
+    def numbered(texts):
+        return "".join(f"{number}、{text}\n" for number, text in zip("一二三四", texts, strict=False))
+
+    after = numbered([clauses[0], "请清空冰箱。", *clauses[1:]])
+    quiet(check("a.txt", numbered(clauses), after, "在第一条后面添加一条，请清空冰箱，后面的序号顺延"), "renumbered")

@@ -10,6 +10,7 @@ from tieout.checker.tokens import CJK, simplified, stem
 
 _WORD = rf"[{CJK}]|[^\W_{CJK}]+(?:'[a-z]+)?"
 _ASCII_WORD = r"[^\W_]+(?:'[a-z]+)?"  # compiles a hundred times as fast
+_LONGEST_OBJECT = 4  # words
 
 
 @lru_cache(256)  # one sentence is searched for many lists in a row
@@ -50,8 +51,15 @@ class Phrases:
             if size:
                 noun = verbs and at and words[at - 1] in map(stem, listed("", "articles"))
                 found |= self._labels[words[at : at + size]] - (verbs if noun else frozenset())
+            elif longest > 1:
+                found |= self._apart(words, at)
             at += size or 1
         return found
+
+    def _apart(self, words: tuple[str, ...], at: int) -> set[str]:
+        """The labels of a verb whose particle follows its object, as in "take that row out"."""
+        particles = (word for word in words[at + 2 : at + 2 + _LONGEST_OBJECT] if word in listed("", "particles"))
+        return {label for particle in particles for label in self._labels.get((words[at], particle), ())}
 
 
 @cache

@@ -55,6 +55,8 @@ class Aim:
     def of_edit(self, answer: Answer) -> Flag | None:
         edit, clause, asks = answer.edits[0], answer.clause, self._ties.request.asks
         own = set(terms(f"{edit.was} {edit.now}"))
+        if not (clause.mentions(edit.now) or "change" in clause.permits or follows_from_words(edit, clause)):
+            return None  # the clause may only have described the place
         if clause.pointers <= own and clause in asks[1:]:  # "the place: the value"
             clause = asks[asks.index(clause) - 1]
         unmet = self._unmet(clause)

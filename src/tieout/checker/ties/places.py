@@ -13,7 +13,7 @@ from tieout.checker.terms import terms
 from tieout.checker.ties.consequences import follows_from_words
 from tieout.checker.ties.records import unspent
 from tieout.checker.ties.state import FLOOR, Ties, units
-from tieout.checker.tokens import atoms, is_word, tokens
+from tieout.checker.tokens import atoms, is_word, parts, tokens
 from tieout.document import Role
 
 Group = Sequence[Edit] | Sequence[Item]
@@ -82,7 +82,8 @@ def pointed_at(ties: Ties) -> None:
     diff = ties.diff
     alone = not ties.account.claims and len({edit.old for edit in diff.edits}) == 1 and not diff.lost and not diff.added
     alone = alone and ties.outbid.isdisjoint(diff.edits)
-    if not alone or not ties.request.permits("change", "rewrite"):
+    marks = all(parts(edit.was) == parts(edit.now) for edit in diff.edits)
+    if not alone or not ties.request.permits("change", "rewrite", *["formatting"] * marks):
         return
     if not unspent(ties, ties.request.asks) or follows_from_words(diff.edits[0], ties.request.whole):
         _accept(diff.edits, ties.request.whole, ties)  # the one thing that changed is presumably the thing asked for

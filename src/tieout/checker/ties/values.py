@@ -68,7 +68,8 @@ def _states(clause: Clause, edit: Edit, ties: Ties) -> bool:
         return pointed
     if not terms(edit.now) and not (edit.was and ties.request.mentions(edit.was) == 1):
         # Signs and small words are in any request. They count where it quotes what they replace, or they are unusual.
-        return not edit.was and not edit.now.isascii() and edit.now in clause.text
+        unusual = not edit.was and not edit.now.isascii() and edit.now in clause.text
+        return unusual or (edit.now == edit.new.text and not is_word(edit.now) and edit.now in clause.text.split())
     share, figures = clause.mentions(edit.now), [token for token in edit.came if quantity(token)]
     if all(map(clause.mentions, figures)) and (share > 0.6 or (share >= 0.5 and figures)):
         return True
@@ -161,10 +162,6 @@ def _award(clause: Clause, model: Edit, edits: Sequence[Edit], ties: Ties) -> No
         return
     for site in left:
         score = relevance.score(site.leaf, clause, own)
-        alike = (site.leaf.text == model.was) == (
-            model.old.text == model.was
-        ) and site.leaf.record is not model.old.record
-        twin = alike and score >= FLOOR and lead(site.leaf) < 0.15
         fits = score >= max(FLOOR, 0.75 * relevance.score(model.old, clause, own))
         restated = fits and _is_sum(model) and _sign(site) == _sign(site_of(model))
         spread = distinctive and (
@@ -173,11 +170,19 @@ def _award(clause: Clause, model: Edit, edits: Sequence[Edit], ties: Ties) -> No
             or (score >= FLOOR and (quoted or model.old.text != model.was))
         )
         if (
-            (twin or spread or restated)
+            (spread or restated)
             and not forbidden(site.leaf)
+            and not any(_keeps(other, model, site, ties) for other in request.asks if other is not clause)
             and not has_own_label(site, [*map(site_of, chosen)], request)
         ):
             ties.account.flags.append(flag_skipped(site, model.now, len(model.gone)))
+
+
+def _keeps(clause: Clause, edit: Edit, site: Site, ties: Ties) -> bool:
+    """Whether a clause gives the old value, and not the new, for another place."""
+    own = frozenset(terms(edit.was))
+    names_it = ties.relevance.score(site.leaf, clause, own) > ties.relevance.score(edit.old, clause, own) + 0.1
+    return names_it and clause.mentions(edit.was) == 1 and clause.mentions(edit.now) < 1
 
 
 def _sign(site: Site) -> str:

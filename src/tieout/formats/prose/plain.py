@@ -10,7 +10,10 @@ from tieout.formats.prose.blocks import prose
 
 _WORD = re.compile(r"[^\w\s]*+_?[^\W\d_]++(?:['’.\-—]++[^\W\d_]++)*+[\W_]*+")
 _SENTENCE_END = re.compile(r"[.!?。！？…][\"'”’)\]」』）_]{0,3}$")
-_BULLET = re.compile(r"(?:[-*+•·–]|\(?(?:\d{1,3}(?:\.\d+)*|[a-z])[.)])\s|[•·]|\d+、")
+_NUMERAL = r"[\d一二三四五六七八九十百]+"
+_BULLET = re.compile(
+    rf"(?:[-*+•·–]|\(?(?:\d{{1,3}}(?:\.\d+)*|[a-z])[.)])\s|[•·]|{_NUMERAL}、|（{_NUMERAL}）|第{_NUMERAL}[条條]\s"
+)
 _FIELD = re.compile(r"[A-Z][\w/-]*(?: [\w/-]+){0,2}:(?:\s|$)")
 _LONGEST_CJK_FIELD = 8
 _RULE = re.compile(r"([-=*_~])\1{2,}")
