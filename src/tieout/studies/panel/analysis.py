@@ -204,14 +204,12 @@ def _agreement_tables(panels: Sequence[_Panel]) -> Iterator[Table]:
 
 def _answer(model: str, arm: Arm, votes: Sequence[Json]) -> Answer:
     known, wrong = _known(votes), _wrong_labels(votes)
+    claims = counted(len(known), "claim")
     if not known:
         return Answer(model, "Checking facts: these claims have no known truth to hold it to.", arm, "unknown")
     if wrong is None or wrong.low is None or wrong.high is None:
-        return Answer(model, f"Checking facts from memory: it labelled none of {len(known):,} claims.", arm, "no")
-    said = (
-        f"Checking facts from memory: it labelled {wrong.n:,} of {len(known):,} claims, "
-        f"and {wrong.value:.0f}% of those wrongly"
-    )
+        return Answer(model, f"Checking facts from memory: it labelled none of {claims}.", arm, "no")
+    said = f"Checking facts from memory: it labelled {wrong.n:,} of {claims}, and {wrong.value:.0f}% of those wrongly"
     if wrong.low <= TOLERABLE < wrong.high:
         return Answer(model, f"{said}; too few samples to tell if that is under {TOLERABLE:g}%.", arm, "unknown")
     return Answer(model, f"{said}.", arm, "yes" if wrong.high <= TOLERABLE else "no")
@@ -222,7 +220,7 @@ def _panel_answer(panel: _Panel) -> Answer:
     if split is None or far is None:
         return Answer("", "The panel: too few samples, as no claim has labels from two models.", panel.arm, "unknown")
     said = (
-        f"The panel of {len(panel.members)} split on {split.value:.0f}% of {split.n:,} claims, "
+        f"The panel of {len(panel.members)} split on {split.value:.0f}% of {counted(split.n or 0, 'claim')}, "
         f"and on {far.value:.0f}% by two steps or more."
     )
     return Answer("", said, panel.arm)
