@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from tieout.auditor.result import Audit, AuditedStep
 from tieout.auditor.review import Reviewed, first_wrong
 from tieout.checker.tokens import clip
-from tieout.render.wording import counted
+from tieout.nouns import counted
 from tieout.report import Finding, Pattern, Unverified
 
 _QUOTE = 80

@@ -4,10 +4,11 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 from tieout.checker.diff import Edit, gap_of
-from tieout.checker.items import Item, plural
+from tieout.checker.items import Item
 from tieout.checker.request import Request
 from tieout.checker.tokens import clip
 from tieout.document import Role
+from tieout.nouns import counted
 from tieout.report import Level, Location, Unverified
 
 Instance = tuple[Item | None, Item | None]
@@ -113,7 +114,7 @@ def listing(items: Sequence[Item]) -> str:
         return f"{subject(first)}{clip(first.source if first.role is Role.FORMULA else first.text, 100)}"
     noun = first.noun if all(item.noun == first.noun for item in items) else "record"
     shown = "; ".join(item.label(50) for item in items[:3])
-    return f"{plural(len(items), noun)}: {shown}" + ("; …" if len(items) > 3 else "")
+    return f"{counted(len(items), noun)}: {shown}" + ("; …" if len(items) > 3 else "")
 
 
 def span_of(items: Sequence[Item]) -> Location:

@@ -8,12 +8,13 @@ from tieout.checker.account import Account, Claim, Flag, flag_lost
 from tieout.checker.align import align
 from tieout.checker.diff import Diff
 from tieout.checker.facts import Facts, facts
-from tieout.checker.items import Item, Part, plural, unlink
+from tieout.checker.items import Item, Part, unlink
 from tieout.checker.realign import align_with_renames
 from tieout.checker.request import Request
 from tieout.checker.sequence import grouped
 from tieout.checker.tokens import atoms, clip, quantity
 from tieout.document import Role
+from tieout.nouns import counted
 from tieout.report import Location
 
 _MANY = 4  # more faults than this call the whole reading into question
@@ -225,7 +226,7 @@ def _created(parts: Sequence[Part], account: Account) -> None:
         if claim.tied:
             account.claims.append(claim)
         else:
-            message = f"new file with {plural(len(part.records), part.records[0].kind if part.records else 'record')}"
+            message = f"new file with {counted(len(part.records), part.records[0].kind if part.records else 'record')}"
             account.flags.append(
                 Flag("invented", "unexplained", message, (), [part.root], None, part.root.leaves[0].locate())
             )
@@ -245,7 +246,7 @@ def _deleted(part: Part, diff: Diff, account: Account) -> None:
         first = part.leaves[0].locate()
         place = Location(first.file, address=part.sheet or None, text=first.text)
         noun = part.records[0].kind if part.records else "record"
-        message = f"the whole {'sheet' if part.sheet else 'file'}, with {plural(len(part.records), noun)}"
+        message = f"the whole {'sheet' if part.sheet else 'file'}, with {counted(len(part.records), noun)}"
         account.flags.append(Flag("lost", "damage", message, [part.root], (), place, None))
 
 

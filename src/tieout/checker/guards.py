@@ -4,8 +4,9 @@ import re
 from collections.abc import Sequence
 
 from tieout.checker.account import Account, Claim, Flag
-from tieout.checker.items import place_in, plural
+from tieout.checker.items import place_in
 from tieout.document import Document
+from tieout.nouns import counted
 from tieout.report import Location
 
 _ENDINGS = {"\n": "LF", "\r\n": "CRLF", "\r": "CR"}
@@ -29,7 +30,7 @@ def unmangled(new: Document, olds: Sequence[Document], account: Account) -> str 
         return None
     first = found[0]
     example = f"{_restored(first)} → {first[0]}"
-    message = f"UTF-8 was read as Latin-1 and encoded again: {example}, in {plural(len(found), 'place')}"
+    message = f"UTF-8 was read as Latin-1 and encoded again: {example}, in {counted(len(found), 'place')}"
     account.flags.append(Flag("bytes", "damage", message, after=place_in(new, first.start())))
     return _MOJIBAKE.sub(lambda match: match[0] if known.get(match[0], True) else _restored(match), new.text)
 
@@ -72,7 +73,7 @@ def compare_bytes(old: Document | None, new: Document, olds: Sequence[Document],
         ]
         if untabbed and f"\n{untabbed[0]}\n" not in old.text:
             found.append(
-                (f"tabs became spaces in {plural(len(untabbed), 'line')}", place_in(new, new.text.find(untabbed[0])))
+                (f"tabs became spaces in {counted(len(untabbed), 'line')}", place_in(new, new.text.find(untabbed[0])))
             )
     odd = re.search(r"[^\x00-\x7f]", new.text)
     known = {document.encoding for document in ([old] if old else olds)}

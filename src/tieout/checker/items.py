@@ -253,12 +253,3 @@ def unlink(item: Item) -> None:
 
 def leaves_of(items: Iterable[Item]) -> list[Item]:
     return [leaf for item in items for leaf in item.leaves]
-
-
-def plural(count: int, noun: str) -> str:
-    if count != 1:
-        noun = (
-            noun[:-1] + "ies" if noun.endswith("y") and noun[-2:-1] not in "aeiou" else noun + "es" * noun.endswith("s")
-        )
-        noun += "" if noun.endswith("s") else "s"
-    return f"{count:,} {noun}"

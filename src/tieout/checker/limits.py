@@ -4,10 +4,11 @@ from collections.abc import Iterable, Mapping, Sequence
 from fnmatch import fnmatchcase
 
 from tieout.checker.account import Account, Claim, Flag, Instance, listing, subject
-from tieout.checker.items import Item, plural
+from tieout.checker.items import Item
 from tieout.checker.tokens import clip, simplified
 from tieout.contract import Contract
 from tieout.document import Role
+from tieout.nouns import counted
 
 KINDS: Mapping[str, str] = {
     "add": "new records, fields and files",
@@ -144,7 +145,7 @@ def rejection(claim: Claim, instances: Sequence[Instance], why: str, level: str)
     elif old and not new:
         example = f" ({listing(olds)})"
     count = len(instances) + claim.unseen * (len(instances) == len(claim.instances))
-    message = f"{claim.kind} {claim.summary}, in {plural(count, 'place')}{why}{example}"
+    message = f"{claim.kind} {claim.summary}, in {counted(count, 'place')}{why}{example}"
     kind = (
         "lost"
         if not news and olds

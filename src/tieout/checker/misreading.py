@@ -11,13 +11,14 @@ from dataclasses import replace
 
 from tieout.checker import columns
 from tieout.checker.account import Account, Flag, flag_value, subject
-from tieout.checker.items import Item, parts_of, plural
+from tieout.checker.items import Item, parts_of
 from tieout.checker.notation import notation_of, written
 from tieout.checker.request import Request
 from tieout.checker.sequence import grouped
 from tieout.checker.tokens import atoms, shown, sole_quantity
 from tieout.contract import DATE_ORDERS
 from tieout.document import Document, Node
+from tieout.nouns import counted
 
 _CODE = r"0\d{2,}"  # two digits, as in 09, are more often a month or an hour
 _WIDEST = 60  # values of a record that are looked at
@@ -117,7 +118,7 @@ def cause_of(was: str, now: str) -> str:
 def flag_misread(slips: Sequence[tuple[Item, Item]]) -> Flag:
     """One flag for the values of a field that were all misread."""
     source, target = slips[0]
-    others = f", as in {plural(len(slips) - 1, 'other value')}" if slips[1:] else ""
+    others = f", as in {counted(len(slips) - 1, 'other value')}" if slips[1:] else ""
     message = f"{subject(source)}{source.text} → {target.text}: {cause_of(source.text, target.text)}{others}"
     value = None if lost_zeros(source.text, target.text) else sole_quantity(source.text)
     flag = flag_value("changed", message, source, target, shown(value) if value else source.text)

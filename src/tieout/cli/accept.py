@@ -8,8 +8,8 @@ from tieout.api.history import accept
 from tieout.cli import workspace
 from tieout.cli.streams import TIES_OUT
 from tieout.history import root_above
+from tieout.nouns import counted
 from tieout.render.timeline import local_time
-from tieout.render.wording import counted
 from tieout.report import SCHEMA
 
 _DESCRIPTION = """\

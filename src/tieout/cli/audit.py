@@ -12,8 +12,8 @@ from tieout.auditor.result import Fix
 from tieout.cli import modelling, output
 from tieout.cli.streams import FINDINGS, TIES_OUT, read_input, screen_of, write
 from tieout.errors import TieoutError
+from tieout.nouns import counted
 from tieout.render.screen import GREEN, RED
-from tieout.render.wording import counted
 from tieout.sources import Pair, Side
 
 _DESCRIPTION = """\

@@ -12,8 +12,8 @@ from typing import Any
 from tieout.cli import modelling
 from tieout.cli.edit import _yes
 from tieout.cli.streams import TIES_OUT, fail, screen_of, write
+from tieout.nouns import counted
 from tieout.render import to_json
-from tieout.render.wording import counted
 from tieout.studies import CONCURRENCY, EXPORTS, LOGS, RETRIES, STUDIES, TIMEOUT, commands, study_named, text
 from tieout.studies.options import flag_of
 from tieout.studies.results import Bench, Estimate

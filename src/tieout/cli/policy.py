@@ -14,8 +14,8 @@ from tieout.delegation.learning import Learned
 from tieout.delegation.policy import DEFAULTS, Policy
 from tieout.delegation.policy_writing import as_line
 from tieout.delegation.work import WORKS
+from tieout.nouns import counted
 from tieout.render.screen import wrap
-from tieout.render.wording import counted
 
 _DESCRIPTION = """\
 Show which of an agent's steps pass in silence, are disclosed, are calibrated

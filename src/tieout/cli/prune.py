@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from tieout.api.history import prune
 from tieout.cli import workspace
 from tieout.cli.streams import TIES_OUT
-from tieout.render.wording import counted
+from tieout.nouns import counted
 
 _DESCRIPTION = """\
 Drop old steps for good, with the versions of files that only they held.

@@ -14,9 +14,9 @@ from tieout.cli import modelling, output
 from tieout.cli.streams import FINDINGS, TIES_OUT, screen_of, write
 from tieout.cli.workspace import warn
 from tieout.errors import TieoutError
+from tieout.nouns import counted
 from tieout.render import Origin, to_json, to_terminal
 from tieout.render.changes import to_diff
-from tieout.render.wording import counted
 from tieout.sources import Pair, Side
 
 if TYPE_CHECKING:

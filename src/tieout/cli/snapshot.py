@@ -11,8 +11,8 @@ from tieout.cli import workspace
 from tieout.cli.options import ContractParser, contract_from
 from tieout.cli.streams import TIES_OUT
 from tieout.history.scan import MAX_FILE_BYTES
+from tieout.nouns import counted
 from tieout.render.timeline import names
-from tieout.render.wording import counted
 from tieout.timeline import Recorded
 
 _DESCRIPTION = """\

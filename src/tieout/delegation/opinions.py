@@ -14,7 +14,7 @@ from tieout.delegation.work import MEANINGS, Initiator, Work
 from tieout.models.base import Message, OverBudget, TooLong, Unusable
 from tieout.models.client import Client
 from tieout.models.replies import Shape
-from tieout.render.wording import counted
+from tieout.nouns import counted
 
 _BATCH = 8  # steps in one call
 _STEP_CHARACTERS = 700

@@ -6,11 +6,11 @@ import hashlib
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
-from tieout.checker.items import plural
 from tieout.checker.terms import terms
 from tieout.checker.tokens import clip
 from tieout.editor.source import Source, fields_of
 from tieout.models.sizes import tokens_in
+from tieout.nouns import counted
 
 _LONG_LINE = 1200  # characters shown of one line, in a file that does not fit
 _HEAD, _TAIL, _SPREAD = 12, 4, 12  # lines sampled
@@ -21,7 +21,7 @@ _FEW_VALUES = 12  # a field with no more distinct values has them listed
 
 def listing(sources: Iterable[Source]) -> str:
     """Names, formats and sizes, with none of the content."""
-    return "\n".join(f"- {s.name} ({s.document.format}, {plural(len(s.lines), 'line')})" for s in sources)
+    return "\n".join(f"- {s.name} ({s.document.format}, {counted(len(s.lines), 'line')})" for s in sources)
 
 
 def show(sources: Sequence[Source], read_only: Sequence[Source], request: str, room: int) -> str:
@@ -68,7 +68,7 @@ def _shape(source: Source) -> str:
     if source.document.family not in ("records", "office") or not nested:
         return ""
     names = dict.fromkeys(name for record in nested[:200] for name in fields_of(record))
-    return f'holds="{plural(len(nested), nested[0].kind)}" fields="{clip(", ".join(names), 300)}"'
+    return f'holds="{counted(len(nested), nested[0].kind)}" fields="{clip(", ".join(names), 300)}"'
 
 
 def _numbered(source: Source, numbers: Iterable[int], width: int | None = None) -> str:
@@ -97,7 +97,7 @@ def _within(source: Source, numbers: Iterable[int], room: int) -> list[int]:
 def _outline(source: Source, request: str, room: int) -> str:
     size = len(source.lines)
     kind = source.records[0].kind if source.records else "record"
-    summary = f"Too long to show whole: {plural(size, 'line')}, {plural(len(source.records), kind)}."
+    summary = f"Too long to show whole: {counted(size, 'line')}, {counted(len(source.records), kind)}."
     summary += clip(_fields(source), room)  # in characters, which is a third of the room at most
     titles = [source.line_of(leaf) for leaf in source.values if "heading" in (leaf.kind, leaf.record.kind)]
     ends = [*range(1, min(_HEAD, size) + 1), *range(max(1, size - _TAIL + 1), size + 1)]

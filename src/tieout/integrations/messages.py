@@ -63,15 +63,15 @@ def feedback(findings: Sequence[Finding], originals: str) -> str:
 
 def left_to_user(findings: Sequence[Finding], step: int) -> str:
     """One line."""
-    from tieout.checker.items import plural
     from tieout.checker.tokens import clip
+    from tieout.nouns import counted
 
     faults = [finding for finding in findings if finding.level == "damage"]
     counts = ((len(faults), "unmended fault"), (len(findings) - len(faults), "unexplained change"))
     first = (faults or findings)[0]
     where = f"{place.file}: " if (place := first.after or first.before) else ""
     return _shown(
-        f"tieout: {' and '.join(plural(*count) for count in counts if count[0])} "
+        f"tieout: {' and '.join(counted(*count) for count in counts if count[0])} "
         f"({first.kind} in {where}{clip(first.message, _LONGEST_EXAMPLE)}{', …' * (len(findings) > 1)}). {_ways(step)}"
     )
 

@@ -7,9 +7,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from tieout.checker.tokens import clip
+from tieout.nouns import counted
 from tieout.panel.results import AGAINST, LABELS, ClaimReport, Ruling, SetAside, Vote
 from tieout.panel.tally import by_urgency
-from tieout.render.wording import counted
 from tieout.report import Change, Finding, Location, Pattern, Unverified
 
 _QUOTED = 160  # characters of a claim or a passage in a message

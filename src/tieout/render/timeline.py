@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 from datetime import datetime
 
+from tieout.nouns import counted
 from tieout.render.screen import BOLD, CYAN, DIM, GREEN, RED, YELLOW, Cell, Screen, wrap
-from tieout.render.wording import counted
 from tieout.report import Finding, Score
 from tieout.timeline import Log, Step
 

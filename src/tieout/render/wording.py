@@ -6,6 +6,7 @@ import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from tieout.nouns import counted
 from tieout.report import Finding, Location, Pattern, Report, Score, Tally
 
 # Where such a finding has a place in AFTER, that may be only the neighbour of what is gone.
@@ -125,14 +126,6 @@ def most_serious(findings: Sequence[Finding], limit: int) -> list[Finding]:
     """The findings that fit, in their order. Damage is never cut to make room for an unexplained change."""
     ranked = sorted(range(len(findings)), key=lambda index: findings[index].level != "damage")
     return [findings[index] for index in sorted(ranked[:limit])]
-
-
-def counted(number: int, noun: str) -> str:
-    if number == 1:
-        return f"1 {noun}"
-    if noun.endswith("y") and not noun.endswith(("ay", "ey", "oy")):
-        return f"{number:,} {noun[:-1]}ies"
-    return f"{number:,} {noun}{'es' if noun.endswith(('s', 'x', 'ch', 'sh')) else 's'}"
 
 
 def reach(pattern: Pattern) -> str:

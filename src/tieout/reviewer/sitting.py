@@ -6,6 +6,7 @@ from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple, Protocol
 
 from tieout.errors import TieoutError
+from tieout.nouns import counted
 from tieout.render import wording
 from tieout.render.page import MAX_FINDINGS, Version, to_html
 from tieout.render.page.markup import Content, tag
@@ -89,7 +90,7 @@ class Sitting:
         if not mended:
             return "That could not be mended, so no file was changed."
         failed = f", and could not mend {len(reasons):,}" if reasons else ""
-        return f"Mended {wording.counted(mended, 'finding')}{failed}. “tieout undo” takes it back."
+        return f"Mended {counted(mended, 'finding')}{failed}. “tieout undo” takes it back."
 
     def choices(self, finding: Finding) -> Content:
         reason = self._reasons.get(finding.id)

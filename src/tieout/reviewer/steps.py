@@ -8,8 +8,8 @@ from tieout.delegation.marking import NO_WISH, WISHES, Marking, wish_of
 from tieout.delegation.results import AgentStep
 from tieout.delegation.showing.page import to_html
 from tieout.errors import TieoutError
+from tieout.nouns import counted
 from tieout.render.page.markup import Content, tag
-from tieout.render.wording import counted
 from tieout.reviewer.controls import button, form, toolbar
 
 

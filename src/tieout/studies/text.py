@@ -6,9 +6,9 @@ import sys
 from collections.abc import Iterator, Sequence
 
 from tieout.models.usage import Usage
+from tieout.nouns import counted
 from tieout.render import screen as terminal
 from tieout.render.screen import BOLD, DIM, GREEN, RED, YELLOW, Screen
-from tieout.render.wording import counted
 from tieout.studies.analysis import Answer, Cell, Figure, Table
 from tieout.studies.options import flag_of
 from tieout.studies.ranking import TOO_FEW

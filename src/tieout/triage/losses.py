@@ -11,8 +11,9 @@ from collections.abc import Iterable, Iterator, Mapping
 
 from tieout.checker.account import Account, Flag, flag_lost, names_of
 from tieout.checker.diff import runs
-from tieout.checker.items import Item, Part, plural
+from tieout.checker.items import Item, Part
 from tieout.document import Role
+from tieout.nouns import counted
 from tieout.report import Level, Location
 from tieout.triage.turnover import Turnover, words_of
 
@@ -98,7 +99,7 @@ def _lost(run: list[Item], news: Mapping[str, Part], turnover: Turnover, account
         return None
     flag = flag_lost(run, level=level)
     noun = run[0].kind if len(run) == 1 else "definitions"
-    flag.message = f"{noun} {names_of(names)}, {plural(sum(item.size for item in run), 'line')}"
+    flag.message = f"{noun} {names_of(names)}, {counted(sum(item.size for item in run), 'line')}"
     if called := [item.node.key for item in run if _is_still_called(item, news, turnover)]:
         flag.message += f"; the file still calls {names_of(called)}"
     return flag
@@ -116,7 +117,7 @@ def _deleted(old: Part, gone: list[Item], turnover: Turnover, account: Account) 
     ):
         return []
     place = Location(old.name, text=old.leaves[0].locate().text)
-    return [Flag("lost", level, f"the whole file, with {plural(len(old.leaves), 'line')}", [old.root], (), place)]
+    return [Flag("lost", level, f"the whole file, with {counted(len(old.leaves), 'line')}", [old.root], (), place)]
 
 
 def _cut_tail(old: Part, new: Part, vanished: list[Item], turnover: Turnover) -> list[Item]:
@@ -152,7 +153,7 @@ def _stripped(old: Part, new: Part, turnover: Turnover, account: Account) -> lis
     if len(gone) < _LEAST_COMMENTS or 2 * left > len(gone) or account.request.permits("comments", *INVITING):
         return []
     flag = flag_lost(gone, "stripped")
-    flag.message = f"{len(gone)} of {plural(len(comments), 'comment')} are gone, from code that is still there"
+    flag.message = f"{len(gone)} of {counted(len(comments), 'comment')} are gone, from code that is still there"
     return [flag]
 
 

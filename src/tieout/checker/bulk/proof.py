@@ -7,12 +7,13 @@ from itertools import chain, pairwise
 
 from tieout.checker.account import Account, Claim, Flag
 from tieout.checker.bulk.excerpt import MOST_ASKED, TAIL_ROWS, Excerpt
-from tieout.checker.items import Item, Part, Unseen, plural
+from tieout.checker.items import Item, Part, Unseen
 from tieout.checker.limits import KINDS
 from tieout.checker.notation import notation_of, written
 from tieout.checker.rules.ordering import SortedClaim, ranks
 from tieout.checker.tokens import has_cjk, is_word, parts, simplified, tokens
 from tieout.contract import Contract
+from tieout.nouns import counted
 
 _ARITHMETIC = ("scaled", "shifted", "rounded")
 _WORDING = ("renamed", "replaced")
@@ -137,8 +138,8 @@ class Proof:
         if claims and claims[0].kind == "reordered":
             _require(len(excerpt.descents) > _FEW_MOVES, "the rows are in a new order")
             counts = len(claims[0].instances), len(claims[0].instances) + claims[0].unseen
-            _require(claims[0].summary.startswith(plural(counts[0], "row")), "the order is that of the rows")
-            claims[0].summary = claims[0].summary.replace(plural(counts[0], "row"), plural(counts[1], "row"), 1)
+            _require(claims[0].summary.startswith(counted(counts[0], "row")), "the order is that of the rows")
+            claims[0].summary = claims[0].summary.replace(counted(counts[0], "row"), counted(counts[1], "row"), 1)
             return
         moved = self._flagged(self._flags(), moved=True)
         moved |= {old for claim in self.account.claims if claim.kind == "moved" for old, _ in claim.instances if old}

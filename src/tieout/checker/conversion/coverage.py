@@ -8,13 +8,14 @@ from tieout.checker.conditions import learn
 from tieout.checker.conversion.rows import Cell, Row
 from tieout.checker.conversion.trace import Tracer
 from tieout.checker.diff import runs
-from tieout.checker.items import Item, Part, plural
+from tieout.checker.items import Item, Part
 from tieout.checker.rules.filtering import filter_claim
 from tieout.checker.rules.leaks import is_placeholder
 from tieout.checker.sequence import few, grouped, rising
 from tieout.checker.terms import terms
 from tieout.checker.tokens import atom, clip, has_cjk, quantity, tokens
 from tieout.document import Role
+from tieout.nouns import counted
 
 
 def check(tracer: Tracer, kept: set[Part]) -> None:
@@ -206,7 +207,7 @@ def _rows(unused: Sequence[Row], used: Sequence[Row], tracer: Tracer, kept: bool
         tracer.account.claims.append(
             Claim(
                 "filtered",
-                f"{plural(len(items), items[0].kind)} left out",
+                f"{counted(len(items), items[0].kind)} left out",
                 [(item, None) for item in items],
                 tied=True,
                 doubt=doubt,

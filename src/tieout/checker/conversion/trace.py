@@ -9,11 +9,12 @@ from tieout.checker.conversion import aggregate
 from tieout.checker.conversion.rows import Cell, Row, headings, melted, rows_of, transposed, variants
 from tieout.checker.derivation import derive
 from tieout.checker.facts import Facts
-from tieout.checker.items import Item, Part, plural
+from tieout.checker.items import Item, Part
 from tieout.checker.rules.leaks import is_placeholder
 from tieout.checker.sequence import commonest, few, grouped
 from tieout.checker.tokens import clip, plain, quantity
 from tieout.document import Role
+from tieout.nouns import counted
 
 _CROWD = 200  # a word that more rows hold is not looked up
 _USUAL = 0.7  # the share of rows in which something must hold to be the rule
@@ -217,7 +218,7 @@ class Tracer:
                 if row not in marks and not prose and not aggregate.is_total(row, rows):
                     self._flag(row, flag_added([row.item], note=" has no source"))
         elif strays and len(rows) > 1:
-            self.doubts.append(plural(len(strays), kind))
+            self.doubts.append(counted(len(strays), kind))
 
     def _flag(self, row: Row, flag: Flag) -> None:
         self.flagged.add(row)

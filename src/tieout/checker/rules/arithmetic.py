@@ -10,12 +10,13 @@ from tieout.checker import dates, figures
 from tieout.checker.account import Account, Claim, Flag, fields_of, flag_edit, pairs_of
 from tieout.checker.diff import Diff, Edit, stretch
 from tieout.checker.fitting import Line, Point, fit, usual_places
-from tieout.checker.items import FRAMING, plural
+from tieout.checker.items import FRAMING
 from tieout.checker.request import Request
 from tieout.checker.sequence import commonest, few, grouped
 from tieout.checker.sites import Site, flag_skipped, reach, site_of, untouched
 from tieout.checker.tokens import DAY, Quantity, day_of, is_word, plain, quantity, shown, tokens
 from tieout.document import Role
+from tieout.nouns import counted
 
 _CODED = re.compile(r"([^\W\d]+)(\d+)([^\W\d]*)")
 _MOST_RULES = 12
@@ -210,14 +211,14 @@ def _claim(
     subject = fields_of((edit.old for edit in edits), f"{like.old.unit}s")
     rounded = max(places.values())
     if line.factor == 1 and not line.offset:
-        kind, how = "rounded", str(line) or f"to {plural(rounded, 'place')}"
+        kind, how = "rounded", str(line) or f"to {counted(rounded, 'place')}"
     elif line.factor == 1:
         kind, how = "shifted", _shift(line, like.old.unit)
     else:
         inexact = any(abs(line.exact(step.old.value) - step.new.value) > 1e-9 for step in obeying[:200])
         kind, how = (
             "scaled",
-            f"{line}{marks}" + (f", to {plural(rounded, 'place')}" if inexact and not line.step else ""),
+            f"{line}{marks}" + (f", to {counted(rounded, 'place')}" if inexact and not line.step else ""),
         )
     tied = line.stated or request.names(subject) or (kind == "rounded" and request.permits("round"))
     claim = Claim(kind, f"{subject} {how}", pairs_of(edits), flags, tied, lossy=kind == "rounded")

@@ -7,11 +7,12 @@ from itertools import islice, pairwise
 from tieout.checker.account import Account, Claim, Flag, flag_added, flag_lost, flag_value, listing
 from tieout.checker.diff import Diff, runs
 from tieout.checker.facts import facts
-from tieout.checker.items import Item, Part, plural
+from tieout.checker.items import Item, Part
 from tieout.checker.request import Request
 from tieout.checker.sequence import few, grouped
 from tieout.checker.tokens import atoms
 from tieout.document import Role
+from tieout.nouns import counted, plural
 
 
 def shared_frames(diff: Diff, account: Account) -> None:
@@ -266,13 +267,13 @@ def filter_claim(
                 flag_value("skipped", f"{listing([item])} is still there, though {condition.text}", item, item.mate)
             )
         instances = [(item, None) for item in items if item not in wrong]
-        summary = f"{plural(2, noun)[2:]} removed where {condition.text}"
+        summary = f"{plural(noun)} removed where {condition.text}"
         return Claim("filtered", summary, instances, flags, tied=permitted or condition.asked, lossy=True)
     if permitted and scattered and items[0].listed and (request.permits("remove") or len(items) > 4):
-        doubt = f"whether the {plural(len(items), noun)} removed are the right ones"
+        doubt = f"whether the {counted(len(items), noun)} removed are the right ones"
         return Claim(
             "filtered",
-            f"{plural(len(items), noun)} removed",
+            f"{counted(len(items), noun)} removed",
             [(item, None) for item in items],
             tied=True,
             lossy=True,

@@ -6,10 +6,11 @@ import unicodedata
 from tieout.checker import lexicon
 from tieout.checker.account import Account, Claim, Flag, flag_added, flag_edit, flag_lost, listing, pairs_of, span_of
 from tieout.checker.diff import Diff, Edit, gap_of, runs
-from tieout.checker.items import FRAMING, Item, Part, plural
+from tieout.checker.items import FRAMING, Item, Part
 from tieout.checker.sequence import grouped
 from tieout.checker.tokens import atoms, clip, has_cjk
 from tieout.document import Role
+from tieout.nouns import counted
 
 _PLAIN = str.maketrans(
     "‘’‚‛“”„‟«»–—−‐‑\u00a0\u202f\u2009、。аеорсухАВЕКМНОРСТХіοΟ×",
@@ -58,7 +59,7 @@ def lookalikes(diff: Diff, account: Account) -> None:
             account.claims.append(Claim("respelled", changes, pairs_of(group), tied=True))
         else:
             flag = flag_edit(group[0], "bytes")
-            flag.message = f"characters replaced by look-alikes or lost, in {plural(len(group), 'place')}: {changes}"
+            flag.message = f"characters replaced by look-alikes or lost, in {counted(len(group), 'place')}: {changes}"
             flag.olds, flag.was, flag.now = [edit.old for edit in group], "", ""
             account.flags.append(flag)
         diff.close(group)
@@ -80,7 +81,7 @@ def markup(diff: Diff, account: Account) -> None:
         else:
             flag = flag_edit(group[0], "stripped")
             flag.message = (
-                f"emphasis is gone from {plural(len({edit.old for edit in group}), 'passage')}: {flag.message}"
+                f"emphasis is gone from {counted(len({edit.old for edit in group}), 'passage')}: {flag.message}"
             )
             account.flags.append(flag)
         diff.close(group)

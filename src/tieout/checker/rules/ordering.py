@@ -11,7 +11,7 @@ from tieout.checker import lexicon
 from tieout.checker.account import Account, Claim, Flag, Instance, listing, span_of
 from tieout.checker.diff import Diff, runs
 from tieout.checker.facts import facts
-from tieout.checker.items import Item, plural
+from tieout.checker.items import Item
 from tieout.checker.request import Request
 from tieout.checker.rules.entries import heads_among
 from tieout.checker.rules.splitting import sorter
@@ -19,6 +19,7 @@ from tieout.checker.sequence import few, grouped, rising
 from tieout.checker.terms import terms
 from tieout.checker.tokens import day_of, simplified, sole_quantity
 from tieout.document import Role
+from tieout.nouns import counted
 
 _SPELLINGS: tuple[Callable[[str], Any], ...] = (
     str.casefold,
@@ -128,13 +129,13 @@ def _judge(lists: list[list[Item]], account: Account, still: bool) -> None:
         elif not moved:
             continue
         elif not holder.node.ordered:
-            account.claims.append(Claim("reordered", plural(len(moved), moved[0].kind), instances, incidental=True))
+            account.claims.append(Claim("reordered", counted(len(moved), moved[0].kind), instances, incidental=True))
         elif (
             len(blocks) > 3 or (len(moved) > 1 and 4 * len(moved) >= len(items) and items[0].listed and not text)
         ) and (asked or request.permits("restructure") or not text):
             doubt = "whether the new order is the one asked for" if asked else ""
             tied = asked or request.permits("restructure")
-            summary = f"{plural(len(main), main[0].kind)}, in no order that their values explain"
+            summary = f"{counted(len(main), main[0].kind)}, in no order that their values explain"
             account.claims.append(Claim("reordered", summary, instances, tied=tied, doubt=doubt))
         else:
             _few_moves(blocks, items, account, still)
@@ -315,7 +316,7 @@ def _moved_between(diff: Diff, account: Account) -> set[Item]:
         group = blocks if len(blocks) - len(wrapped) > 3 else wrapped
         items = [item for block in group for item in block]
         tied = request.permits("restructure", "reorder", "add") or (len(items) > 5 and request.permits("change"))
-        summary = f"{plural(len(items), items[0].kind)}, to other places in the structure"
+        summary = f"{counted(len(items), items[0].kind)}, to other places in the structure"
         claim = Claim("regrouped", summary, [(item.mate, item) for item in items], tied=tied, flags=_misgrouped(items))
         claim.doubt = "whether each record that moved is under the right heading or parent"
         account.claims.append(claim)

@@ -5,12 +5,13 @@ from collections.abc import Sequence
 
 from tieout.checker.account import Account, Claim, Flag, flag_edit, flag_value
 from tieout.checker.diff import Diff, Edit
-from tieout.checker.items import Item, plural
+from tieout.checker.items import Item
 from tieout.checker.request import Request
 from tieout.checker.sequence import few, grouped
 from tieout.checker.terms import terms
 from tieout.checker.tokens import atoms, clip, is_word, quantity
 from tieout.document import Role
+from tieout.nouns import counted
 
 _VERBS = ("rewrite", "proofread", "translate", "shorten", "summarise")
 
@@ -86,7 +87,7 @@ def find(diff: Diff, account: Account) -> None:
 
     sides = [" ".join(leaf.text for leaf in side) for side in (diff.old_leaves, diff.new_leaves)]
     licence = Licence(request, sides[0], sides[1], translated)
-    claim = Claim("translated" if translated else "reworded", plural(len(olds or news), "passage"), [], tied=True)
+    claim = Claim("translated" if translated else "reworded", counted(len(olds or news), "passage"), [], tied=True)
     claim.instances = [(leaf, leaf.mate) for leaf in olds] or [(None, leaf) for leaf in news]
     claim.doubt = "the meaning of the translation" if translated else "the meaning of the new wording"
     claim.doubt += (

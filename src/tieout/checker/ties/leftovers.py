@@ -2,12 +2,12 @@
 
 from tieout.checker.account import Account, Claim, Flag, flag_added, flag_edit, flag_lost, flag_value, subject
 from tieout.checker.diff import Diff, Edit, runs
-from tieout.checker.items import plural
 from tieout.checker.prose.meaning import is_charged
 from tieout.checker.sequence import grouped
 from tieout.checker.terms import terms
 from tieout.checker.tokens import tokens
 from tieout.document import Role
+from tieout.nouns import counted
 
 _STRIPPED = {Role.COMMENT: "comments", Role.FORMULA: "formulas", Role.STYLE: "formatting"}
 
@@ -57,7 +57,7 @@ def _same_text(diff: Diff, account: Account) -> None:
     ]
     if spaced:
         account.claims.append(
-            Claim("respaced", f"white space in {plural(len(spaced), 'value')}", spaced, incidental=True)
+            Claim("respaced", f"white space in {counted(len(spaced), 'value')}", spaced, incidental=True)
         )
     if len(retyped) > 2:
         account.claims.append(Claim("retyped", "values changed between text and number", retyped))

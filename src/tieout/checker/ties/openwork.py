@@ -10,7 +10,7 @@ from collections.abc import Sequence
 
 from tieout.checker.account import Account, Claim, Flag, Instance, flag_added
 from tieout.checker.diff import Diff, Edit, runs
-from tieout.checker.items import Item, leaves_of, plural
+from tieout.checker.items import Item, leaves_of
 from tieout.checker.prose.meaning import is_charged
 from tieout.checker.request import Request
 from tieout.checker.rules.replacing import core
@@ -18,6 +18,7 @@ from tieout.checker.sequence import grouped
 from tieout.checker.terms import terms
 from tieout.checker.tokens import atom, atoms, is_word, quantity, tokens
 from tieout.document import Role
+from tieout.nouns import counted
 
 _LEAST = 3  # so many separate changes are not one slip
 _OPERATORS = re.compile(r"[-+*/%<>=!&|^≤≥≠~]+")
@@ -51,9 +52,9 @@ def find(diff: Diff, account: Account) -> None:
         reshaped = bool(gone) or any(edit.was for edit in edits)
         kind = "restructured" if reshaped else "added"
         summary = (
-            f"{plural(len(instances), 'place')}, with every value kept"
+            f"{counted(len(instances), 'place')}, with every value kept"
             if reshaped
-            else f"new content in {plural(len(instances), 'place')}"
+            else f"new content in {counted(len(instances), 'place')}"
         )
         doubt = "that the restructured parts still do and say the same" if reshaped else "the content that was added"
         account.claims.append(Claim(kind, summary, instances, tied=True, doubt=doubt))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from tieout.delegation.marking import WISHES, wish_of
 from tieout.delegation.results import AgentStep, Share, Steps
-from tieout.render.wording import counted
+from tieout.nouns import counted
 
 _MOST_SKIPPED_TYPES = 4
 

@@ -23,9 +23,10 @@ from tieout.history.sides import load_with_accepted
 from tieout.integrations.mcp import results
 from tieout.integrations.mcp.root import Root
 from tieout.models.naming import connect
+from tieout.nouns import counted
 from tieout.render import Origin
 from tieout.render.timeline import names
-from tieout.render.wording import Origins, counted
+from tieout.render.wording import Origins
 from tieout.sources import Pair
 from tieout.triage import scope, sorting
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator, Sequence
 
+from tieout.nouns import counted
 from tieout.render import wording
 from tieout.render.page.markup import Content, Html, plain, tag
 from tieout.timeline import Step
@@ -41,7 +42,7 @@ def _chart(steps: Sequence[Step]) -> Html:
     ]
     every = math.ceil(len(steps) / _MAX_LABELS)
     bars = [_bar(step, index, len(steps), top, is_labelled=index % every == 0) for index, step in enumerate(steps)]
-    said = f"Drift over {wording.counted(len(steps), 'step')}. At the end: {wording.shares(steps[-1].drift)}"
+    said = f"Drift over {counted(len(steps), 'step')}. At the end: {wording.shares(steps[-1].drift)}"
     return tag("div.chart", tag("svg", scale, bars, role="img", aria_label=said))
 
 

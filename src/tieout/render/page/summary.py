@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
+from tieout.nouns import counted
 from tieout.render import wording
 from tieout.render.page.markup import Content, Html, tag
-from tieout.render.wording import counted
 from tieout.report import Report
 
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from itertools import takewhile
 from statistics import fmean, stdev
 
-from tieout.render.wording import counted
+from tieout.nouns import counted
 from tieout.studies.analysis import Analysis, Answer, Cell, Figure, Plot, Series, Standing, Table
 from tieout.studies.density import published
 from tieout.studies.density.rules import KINDS

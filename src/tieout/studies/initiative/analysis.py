@@ -7,7 +7,7 @@ from typing import NamedTuple, get_args
 
 from tieout.delegation.results import FIFTHS
 from tieout.delegation.work import PROTOCOLS, WORKS, Enactment
-from tieout.render.wording import counted
+from tieout.nouns import counted
 from tieout.studies.analysis import Analysis, Answer, Cell, Figure, Plot, Series, Table
 from tieout.studies.grouping import grouped, rate
 from tieout.studies.initiative import published

@@ -8,8 +8,8 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from importlib import resources
 
+from tieout.nouns import counted
 from tieout.render.page.markup import Content, Html, tag
-from tieout.render.wording import counted
 from tieout.studies import text
 from tieout.studies.analysis import Answer, Cell, Figure, Table
 from tieout.studies.page.plots import plot_card

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from itertools import combinations
 from typing import Any, get_args
 
+from tieout.nouns import counted
 from tieout.panel import tally
 from tieout.panel.results import LABELS, Claim, Outcome, Vote
-from tieout.render.wording import counted
 from tieout.report import Location
 from tieout.studies.analysis import Analysis, Answer, Cell, Figure, Plot, Series, Standing, Table
 from tieout.studies.grouping import by_model_and_arm, grouped, rate

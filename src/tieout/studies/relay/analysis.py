@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from statistics import fmean
 from typing import Literal, TypeVar
 
-from tieout.checker.items import plural
+from tieout.nouns import counted
 from tieout.studies.analysis import Analysis, Answer, Cell, Figure, Plot, Series, Standing, Table
 from tieout.studies.grouping import by_model_and_arm, grouped, rate
 from tieout.studies.relay import published
@@ -102,7 +102,7 @@ def _answer(group: _Group, overall: Standing, domains: Sequence[Standing]) -> An
     score, kept = overall.figure, group.mean(lambda run: run.trips[-1].kept)
     verdict = _verdict(score, group.length)
     text = (
-        f"Editing documents: {overall.measure} is {score.value:.1f}% over {plural(len(group.runs), 'chain')}, where "
+        f"Editing documents: {overall.measure} is {score.value:.1f}% over {counted(len(group.runs), 'chain')}, where "
         f"{READY}% is ready. It completed {group.share('completed').value:.0f}% of the round trips, and "
         f"{kept.value:.1f}% of the content was kept."
     )
