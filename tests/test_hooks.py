@@ -10,6 +10,7 @@ from agents import ASKED, DAMAGED, FAITHFUL, STOCK, SURPRISE, Agent, Heard, hook
 
 import tieout
 from tieout.api.turns import StepReview
+from tieout.history import Workspace
 from tieout.integrations import turns
 from tieout.integrations.prompts import classify
 
@@ -171,6 +172,70 @@ def test_work_after_the_end_of_a_turn_is_checked(project):
     agent.write("stock.csv", DAMAGED)
     sent_back = agent.stop(again=True).block
     assert "sieve" in sent_back and "notes.md" not in sent_back
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "snapshot",
+        "snapshot --asked 'Remove the sieve'",
+        "repair old/notes.md notes.md --yes",
+        "snapshot && $T prune --keep 1",
+    ],
+)
+def test_a_command_that_records_the_files_lets_nothing_escape_the_check(project, command):
+    make_project(project, {"old/notes.md": NOTES}, git=False)
+    agent = Agent(project)
+    agent.prompt(ASKED)
+    agent.write("stock.csv", DAMAGED)
+    agent.write("notes.md", NOTES.replace("The courier calls at 9.", "..."))
+    shell(project, f"T='{sys.executable} -m tieout'; $T {command}")
+    assert "sieve" in agent.stop().block
+    heard = agent.stop(again=True)
+    tieout.undo(int(re.search(r"undo (\d+)", heard.notice)[1]), project)
+    assert [(project / name).read_text() for name in ("stock.csv", "notes.md")] == [STOCK, NOTES]
+
+
+def test_what_edit_wrote_in_a_turn_is_held_to_the_users_request(project):
+    agent = Agent(project)
+    agent.prompt(ASKED)
+    path = project / "stock.csv"
+    Workspace(project).write({path: DAMAGED.encode()}, {}, actor="model", asked="Remove the sieve")
+    assert "sieve" in agent.stop().block
+
+
+@pytest.mark.parametrize("touched", [False, True])
+def test_an_earlier_step_that_is_undone_in_a_turn_is_told_and_not_sent_back(project, touched):
+    turn(project, {"stock.csv": STOCK + "111,wok,9.99\n"}, "Add a wok at 9.99")
+    agent = Agent(project)
+    agent.prompt(ASKED)
+    if touched:
+        agent.write("stock.csv", FAITHFUL + "111,wok,9.99\n")
+    tieout.undo(2, project)
+    agent.write("stock.csv", FAITHFUL)
+    heard = agent.stop()
+    assert not heard.block and "\n" not in heard.notice
+    tieout.undo(int(re.search(r"step 2 was undone.* undo (\d+)", heard.notice)[1]), project)
+    assert (project / "stock.csv").read_text() == FAITHFUL + "111,wok,9.99\n"
+
+
+def test_a_snapshot_hides_neither_another_sessions_work_nor_an_interrupted_turn(project):
+    first, second = Agent(project, session="a"), Agent(project, session="b")
+    first.prompt(ASKED)
+    second.prompt("Orders now close on Monday")
+    first.write("stock.csv", DAMAGED)
+    second.write("notes.md", NOTES.replace("Friday", "Monday"))
+    tieout.snapshot(project)
+    first.prompt("go on")
+    assert second.stop() == Heard()
+    assert "sieve" in first.stop().block
+
+
+def test_a_snapshot_between_turns_stays_the_users(project):
+    turn(project, {})
+    (project / "stock.csv").write_text(DAMAGED)
+    tieout.snapshot(project)
+    assert turn(project, {"notes.md": NOTES.replace("Friday", "Monday")}, "Orders now close on Monday") == Heard()
 
 
 def test_two_sessions_each_answer_for_their_own_files(project):

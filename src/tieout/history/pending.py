@@ -8,8 +8,9 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from tieout.errors import TieoutError
-from tieout.history import disk, stamps, store
+from tieout.history import disk, interludes, stamps, store
 from tieout.history.disk import Content, Version
+from tieout.history.interludes import Interlude
 from tieout.history.store import Changes, Entry, Store
 from tieout.history.workspace import Workspace
 
@@ -20,7 +21,7 @@ class Pending:
     """Reading the files stores their content, so they may change again before they are recorded."""
 
     def __init__(self, workspace: Workspace, history: Store, seconds: float) -> None:
-        self._root = workspace.root
+        self._root, self._last, self._seen = workspace.root, history.last_id(), stamps.last_seen(workspace.root)
         with history.transaction():
             self._survey = workspace.survey(history, whole=True, keep=True, until=time.monotonic() + seconds)
         if self._survey.unread:
@@ -29,8 +30,12 @@ class Pending:
                 f"{self._survey.unread:,} files are still to be copied into the history, which goes on at the next "
                 "prompt. Name what need not be kept in .tieoutignore"
             )
-        self._recorded = history.state(history.last_id())
+        self._recorded = history.state(self._last)
         self.changes = store.difference(self._recorded, self._survey.state)
+
+    def interlude(self, history: Store) -> Interlude | None:
+        """What other commands have recorded since a hook last finished, if anything."""
+        return interludes.since(history, self._seen) if self._seen and self._seen < self._last else None
 
     def changed_at(self, name: str) -> float:
         """When a file last changed. For one that is gone, when its folder did."""
@@ -63,7 +68,7 @@ class Pending:
             step = last + 1 if changes or not history.has_snapshot() else None
             if step:
                 history.add(replace(entry, id=step, whole=True), changes)
-        self._recorded = store.apply(state, changes)
+        self._last, self._recorded = step or last, store.apply(state, changes)
         self.changes = store.difference(self._recorded, self._survey.state)
         return step
 
@@ -72,4 +77,4 @@ class Pending:
 
     def _save_stamps(self, *, recorded: bool) -> None:
         hashes = {name: version.hash for name, version in self._survey.state.items()}
-        stamps.save(self._root, self._survey.stamps, hashes, recorded=recorded)
+        stamps.save(self._root, self._survey.stamps, hashes, self._last, recorded=recorded)

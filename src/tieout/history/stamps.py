@@ -12,7 +12,7 @@ from collections.abc import Mapping
 from tieout.history import FOLDER
 
 _FILE = "stamps.jsonl"
-_FORMAT = 1
+_FORMAT = 2
 UNSURE = 0  # matches no file
 
 
@@ -49,9 +49,20 @@ def load(root: str | os.PathLike[str]) -> dict[str, tuple[int, str]]:
         return {}
 
 
-def save(root: str | os.PathLike[str], stamps: Mapping[str, int], hashes: Mapping[str, str], *, recorded: bool) -> None:
-    """`recorded` says that the last step has the files just as they are stamped."""
-    lines = ({"format": _FORMAT, "recorded": recorded, "stamps": stamps}, hashes)
+def last_seen(root: str | os.PathLike[str]) -> int | None:
+    """The last step of the history when the stamps were saved."""
+    try:
+        with open(os.path.join(root, FOLDER, _FILE), "rb") as file:
+            return int(json.loads(file.readline())["step"])
+    except (OSError, ValueError, LookupError, TypeError):
+        return None
+
+
+def save(
+    root: str | os.PathLike[str], stamps: Mapping[str, int], hashes: Mapping[str, str], step: int, *, recorded: bool
+) -> None:
+    """`recorded` says that `step`, the last, has the files just as they are stamped."""
+    lines = ({"format": _FORMAT, "step": step, "recorded": recorded, "stamps": stamps}, hashes)
     jot(os.path.join(root, FOLDER, _FILE), "".join(f"{json.dumps(line)}\n" for line in lines))
 
 

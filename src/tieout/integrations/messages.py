@@ -86,6 +86,10 @@ def discarded(names: Sequence[str], step: int) -> str:
     return _shown(f"tieout: git discarded changes to {names_of(names)}. `{_program()} undo {step}` brings them back.")
 
 
+def undone(step: int, by: int) -> str:
+    return _shown(f"tieout: step {step} was undone during this turn. `{_program()} undo {by}` brings it back.")
+
+
 def _ways(step: int) -> str:
     return f"Review: `{_program()} review --step {step}`. Undo the turn: `{_program()} undo {step}`."
 

@@ -1,7 +1,7 @@
 """The two ends of a turn in which files changed: the snapshot, and the check.
 
 A turn is one step of the history, recorded when it ends. Until then its changes are in no step, and other sessions
-leave them alone. So the last step always has each file as it was before the turn.
+leave them alone. So the last step has each file as it was before the turn, or else `_reopen` makes it so.
 """
 
 from __future__ import annotations
@@ -30,6 +30,7 @@ from tieout.triage import scope
 
 _READING_SECONDS = 20  # a first snapshot of a huge project is spread over prompts, well inside the agent's time limit
 _STILL_WRITING_SECONDS = 120  # for which a call of an interrupted turn is taken to go on
+_REOPENED = "counted with the turn under way; no file was written"
 
 
 class _Share(NamedTuple):
@@ -48,6 +49,7 @@ def take_snapshot(event: Event, session: Session) -> list[str]:
     hands = [Hand.of(each) for each in sessions.at_work(session.root)]
     with workspace.locked() as history:
         pending = Pending(workspace, history, _READING_SECONDS)
+        _reopen(pending, history, hands, notices)
         claims = {name: _claims(name, pending, hands, session) for name in pending.changes if hands}
         claims = claims if history.has_snapshot() else {}
         if session.turn().checking:
@@ -59,6 +61,16 @@ def take_snapshot(event: Event, session: Session) -> list[str]:
         pending.record(history, Entry(0, "person"), unclaimed)
         pending.finish()
     return notices
+
+
+def _reopen(pending: Pending, history: Store, hands: Sequence[Hand], notices: list[str]) -> None:
+    """Make pending again the work of these turns that a command, such as `tieout snapshot`, recorded meanwhile."""
+    if not any(hand.began for hand in hands) or not (interlude := pending.interlude(history)):
+        return
+    bases = {name: base for name, base in interlude.bases.items() if owners(name, pending.changed_at(name), hands)}
+    pending.record(history, Entry(0, "tieout", note=_REOPENED), bases)
+    pending.finish()
+    notices += (messages.undone(*steps) for steps in interlude.undone.items())
 
 
 def _claims(name: str, pending: Pending, hands: Sequence[Hand], prompted: Session) -> list[str]:
@@ -78,7 +90,10 @@ def end_turn(event: Event, session: Session) -> Reply:
     with workspace.locked() as history:
         first = not history.has_snapshot()  # the history was deleted during the turn
         pending = Pending(workspace, history, _READING_SECONDS)
-        names, requests = ([], []) if first else _own_changes(pending, session)
+        others = [Hand.of(each) for each in sessions.at_work(session.root) if each.name != session.name]
+        hands = [Hand.of(session), *others]
+        _reopen(pending, history, hands, notices)
+        names, requests = ([], []) if first else _own_changes(pending, *hands)
         _record_arrivals(pending, history, session, names, notices)
         share = _share(event, session, pending, [name for name in names if name in pending.changes], requests, notices)
         if not share.changes:
@@ -108,10 +123,8 @@ def end_turn(event: Event, session: Session) -> Reply:
     return Reply(notice="\n".join(notices))
 
 
-def _own_changes(pending: Pending, session: Session) -> tuple[list[str], list[str]]:
+def _own_changes(pending: Pending, own: Hand, *others: Hand) -> tuple[list[str], list[str]]:
     """The files, and the requests behind them: where two sessions wrote one file, the first to end takes it."""
-    own = Hand.of(session)
-    others = [Hand.of(each) for each in sessions.at_work(session.root) if each.name != session.name]
     names, requests = [], [own.request]
     for name in pending.changes:
         hands = owners(name, pending.changed_at(name), [own, *others]) if others else []
@@ -126,6 +139,8 @@ def _record_arrivals(pending: Pending, history: Store, session: Session, names: 
     found = repositories.brought_by_git(session.root, session.turn().git, names, lambda n: pending.was(history, n))
     changes = {**{name: pending.changes[name] for name in found.whole}, **pending.stored(history, found.bases)}
     step = pending.record(history, Entry(0, "person", note="brought by git"), changes) if changes else None
+    if step:
+        pending.finish()  # or a turn that is sent back would take this step for a command's
     if step and found.discarded:
         notices.append(messages.discarded(sorted(found.discarded), step))
 
