@@ -333,7 +333,7 @@ def test_a_round_trip_must_come_back_to_the_original(back, status):
 def test_out_writes_a_folder_and_leaves_the_original(orders):
     assert edit("Double every price", actions(script(SCALE)), out="../new")[0].status == "written"
     assert (Path("../new/orders.csv").read_text(), orders.read_text()) == (DOUBLED, ORDERS)
-    with pytest.raises(tieout.TieoutError, match="not an empty folder"):
+    with pytest.raises(tieout.TieoutError, match="is not empty"):
         edit("Double every price", out="../new")
 
 

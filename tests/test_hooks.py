@@ -10,9 +10,9 @@ from agents import ASKED, DAMAGED, FAITHFUL, STOCK, SURPRISE, Agent, Heard, hook
 
 import tieout
 from tieout.api.turns import StepReview
+from tieout.delegation.answers import classify
 from tieout.history import Workspace
 from tieout.integrations import turns
-from tieout.integrations.prompts import classify
 
 NOTES = "# Notes\n\nOrders close on Friday.\n\nThe courier calls at 9.\n"
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Container
 from dataclasses import asdict, dataclass, replace
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
 Level = Literal["damage", "unexplained"]
 Verdict = Literal["ties-out", "partly-verified", "findings"]
@@ -121,6 +121,10 @@ class Report:
         accepted = tuple(finding for finding in self.findings if finding.id in ids)
         findings = tuple(finding for finding in self.findings if finding.id not in ids)
         return replace(self, findings=findings, accepted=self.accepted + accepted)
+
+    def in_brief(self) -> Self:
+        """Without the changes behind each pattern."""
+        return replace(self, patterns=tuple(replace(pattern, changes=()) for pattern in self.patterns))
 
     def to_dict(self) -> dict[str, Any]:
         """The report as `--json` prints it."""

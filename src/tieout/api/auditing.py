@@ -6,6 +6,7 @@ import os
 from dataclasses import replace
 from typing import TYPE_CHECKING, TypedDict, Unpack, get_args
 
+from tieout.api.paths import content_of
 from tieout.api.waiting import wait_for
 from tieout.auditor.result import Audit, Role
 from tieout.errors import TieoutError
@@ -48,7 +49,7 @@ async def audit_async(path: Path | None = None, **options: Unpack[Options]) -> A
 
     _validate(options)
     name = UNNAMED if path is None else os.path.basename(path)
-    document = passages.read(name, _content(path, options.get("text")))
+    document = passages.read(name, content_of(path, options.get("text")))
     if options.get("fix") and not passages.is_plain(document):
         raise TieoutError(f"cannot resume {name}: only plain text, Markdown and LaTeX can be continued")
     auditor = _auditor(options)
@@ -62,23 +63,6 @@ async def audit_async(path: Path | None = None, **options: Unpack[Options]) -> A
         if result.fix and result.fix.text is None:
             auditor.client.forget()
     return replace(result, usage=auditor.client.meter.usage)
-
-
-def read(path: Path) -> bytes:
-    """A file or a pipe."""
-    from tieout.sources import load
-
-    if os.path.isdir(path):
-        raise TieoutError(f"cannot audit {os.fspath(path)}: it is a folder")
-    return next(iter(load(os.devnull, path).after.files.values()), b"")
-
-
-def _content(path: Path | None, text: str | bytes | None) -> bytes:
-    if text is not None:
-        return text.encode(errors="replace") if isinstance(text, str) else text
-    if path is None:
-        raise TieoutError("give a path, or text=")
-    return read(path)
 
 
 def _validate(options: Options) -> None:

@@ -6,7 +6,7 @@ import json
 import os
 import shutil
 import tempfile
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 from datetime import UTC, datetime
 from pathlib import Path
@@ -19,6 +19,7 @@ from tieout.editor.outcome import Edit
 from tieout.errors import TieoutError
 from tieout.history import Workspace, write_file
 from tieout.history.disk import digest
+from tieout.history.folders import require_empty, write_folder
 
 RECEIPT = 1  # the version of a receipt's keys
 _MOST_FILES = 300
@@ -51,8 +52,8 @@ class Desk:
                 name = f"context/{name}"
             self.read_only[name] = data
         self._out = None if out is None else _absolute(out)
-        if self._out and os.path.lexists(self._out) and (not self._out.is_dir() or any(self._out.iterdir())):
-            raise TieoutError(f"will not write to {out}: it exists, and is not an empty folder")
+        if out is not None:
+            require_empty(Path(out))
 
     def is_taken(self, name: str) -> bool:
         """Whether a new file could not be made under this name without harm."""
@@ -66,7 +67,7 @@ class Desk:
     def write(self, edit: Edit, contract: Contract, model: str) -> int | None:
         """Returns the step in the history. A folder of its own has none."""
         if self._out:
-            _write_folder(self._out, edit.files)
+            write_folder(self._out, edit.files)
             return None
         names = [name for name in {**self.files, **edit.files} if self.files.get(name) != edit.files.get(name)]
         changes = {self.root / name: edit.files.get(name) for name in names}
@@ -105,7 +106,7 @@ class Desk:
             for old in sorted(home.iterdir())[: -_ATTEMPTS_KEPT + 1]:
                 shutil.rmtree(old, ignore_errors=True)
         folder = Path(tempfile.mkdtemp(prefix=f"{datetime.now(UTC):%Y%m%d-%H%M%S}-" if home else "tieout-", dir=home))
-        _write_folder(folder / "files", edit.attempt)
+        write_folder(folder / "files", edit.attempt)
         write_file(folder / "edit.json", json.dumps({"request": instruction, **edit.to_dict()}, indent=2).encode())
         return str(folder / "files")
 
@@ -133,19 +134,3 @@ def _read(given: str, *, editing: bool) -> Iterator[tuple[Path, bytes]]:
 
 def _hash(data: bytes | None) -> str | None:
     return None if data is None else digest(data)
-
-
-def _write_folder(folder: Path, files: Mapping[str, bytes]) -> None:
-    try:
-        folder.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=folder.parent, prefix=".tieout-") as scratch:
-            draft = Path(scratch, "draft")
-            draft.mkdir()
-            for name, data in files.items():
-                (draft / name).parent.mkdir(parents=True, exist_ok=True)
-                write_file(draft / name, data)
-            if folder.is_dir():
-                folder.rmdir()
-            draft.rename(folder)
-    except OSError as error:
-        raise TieoutError(f"cannot write {folder}: {error.strerror}") from error

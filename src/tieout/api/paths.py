@@ -3,12 +3,27 @@
 import os
 from collections.abc import Iterable
 
+from tieout.errors import TieoutError
+
 PathName = str | os.PathLike[str]
 
 
 def listed(paths: PathName | Iterable[PathName]) -> list[str]:
     """A lone path is a list of one."""
     return [os.fspath(path) for path in ([paths] if isinstance(paths, str | os.PathLike) else paths)]
+
+
+def content_of(path: PathName | None, text: str | bytes | None = None) -> bytes:
+    """The text if there is one, and else what the file or pipe holds."""
+    from tieout.sources import load
+
+    if text is not None:
+        return text.encode(errors="replace") if isinstance(text, str) else text
+    if path is None:
+        raise TieoutError("give a path, or text=")
+    if os.path.isdir(path):
+        raise TieoutError(f"cannot read {os.fspath(path)}: it is a folder; name one file in it")
+    return next(iter(load(os.devnull, path).after.files.values()), b"")
 
 
 def is_private(name: str, place: PathName) -> bool:

@@ -13,8 +13,10 @@ from tieout import history
 from tieout.api.checking import check_pair, contract_of
 from tieout.contract import Contract
 from tieout.errors import TieoutError
+from tieout.history.folders import drafting, require_empty
 from tieout.history.sides import load_with_accepted
 from tieout.limits import Unread
+from tieout.nouns import counted
 
 if TYPE_CHECKING:
     from tieout.mender import Mending
@@ -104,26 +106,14 @@ class Repair:
         """Refuse a folder that cannot take the whole of AFTER."""
         if self._is_git:
             raise TieoutError("--out needs both BEFORE and AFTER, as git gives only the files that changed")
-        try:
-            if os.path.lexists(out) and os.listdir(out):
-                raise TieoutError(f"{out} is not empty; name a new folder, so that nothing is overwritten")
-        except OSError as error:
-            raise TieoutError(f"cannot write to {out}: {error.strerror}") from error
+        require_empty(out)
 
     def write_to(self, out: Path, mending: Mending) -> None:
-        """Write the whole of AFTER into a new or empty folder. If that fails, the folder is left empty."""
+        """Write the whole of AFTER into a new or empty folder."""
         self.require_room(out)
-        draft = out / f"{history.FOLDER}-{os.urandom(8).hex()}.tmp"
-        try:
-            draft.mkdir(parents=True)
+        with drafting(out) as draft:
             for name, data in mending.files.items():
                 self._copy(name, data, draft / name)
-            for entry in list(draft.iterdir()):
-                entry.rename(out / entry.name)
-        except OSError as error:
-            raise TieoutError(f"cannot write to {out}: {error.strerror}") from error
-        finally:
-            shutil.rmtree(draft, ignore_errors=True)
 
     def _copy(self, name: str, data: bytes, target: Path) -> None:
         source = self._path(name)
@@ -153,8 +143,7 @@ class Repair:
         expected, changes = ({self._path(name): side.get(name) for name in names} for side in (old, mending.files))
         if self._is_git:
             expected, changes = _as_checked_out(expected, changes)
-        count = len(mending.mends)
-        note = f"repair: mended {count} finding{'s' * (count != 1)}"
+        note = f"repair: mended {counted(len(mending.mends), 'finding')}"
         return history.Workspace.at(self._home).write(
             changes, expected, actor="tieout", asked=self._contract, note=note
         )

@@ -6,6 +6,7 @@ import os
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
+from tieout.api.paths import content_of
 from tieout.api.waiting import wait_for
 from tieout.delegation import labelling, splitting, transcripts
 from tieout.delegation.marking import Marking
@@ -41,7 +42,7 @@ def steps(
     """
     name = UNNAMED if path is None else os.fspath(path)
     policy = Policy.load(folder)
-    transcript = transcripts.read(name, _content(path, text))
+    transcript = transcripts.read(name, content_of(path, text))
     exchanges = [each._replace(request=each.request or asked.strip()) for each in splitting.split(transcript.entries)]
     result = Steps(name, transcript.format, tuple(labelling.label(exchanges, transcript.folder)), transcript.skipped)
     if model:
@@ -60,18 +61,6 @@ def steps(
 
 def _several(names: Iterable[int | str]) -> Iterable[int | str]:
     return [names] if isinstance(names, str | int) else names
-
-
-def _content(path: PathName | None, text: str | bytes | None) -> bytes:
-    from tieout.sources import load
-
-    if text is not None:
-        return text.encode(errors="replace") if isinstance(text, str) else text
-    if path is None:
-        raise TieoutError("give a path, or text=")
-    if os.path.isdir(path):
-        raise TieoutError(f"cannot read {os.fspath(path)}: it is a folder; name one transcript in it")
-    return next(iter(load(os.devnull, path).after.files.values()), b"")
 
 
 def _decided(result: Steps, exchanges: Sequence[splitting.Exchange], policy: Policy) -> Iterator[AgentStep]:

@@ -12,9 +12,9 @@ from tieout.auditor.review import Auditor, Reviewed
 from tieout.checker.tokens import clip
 from tieout.models.base import Message, OverBudget, Query, TooLong, Unusable
 from tieout.models.sizes import tokens_in
+from tieout.models.thoughts import without_thought
 
 _LEAST_TOKENS = 2048  # of a reply
-_WRAPPING = re.compile(r"\A\s*<(think|thinking)>.*?</\1>", re.DOTALL)
 _THOUGHT = re.compile(r"</?(?:think|thinking|thought)>")
 _TASK = """\
 {problem}Steps so far:
@@ -76,7 +76,7 @@ async def _continuation(auditor: Auditor, text: str, reviewed: Sequence[Reviewed
 
 
 def _new_part(reply: str, kept: str) -> str:
-    rest = _WRAPPING.sub("", reply).strip().removeprefix(kept.strip()).strip()
+    rest = without_thought(reply).strip().removeprefix(kept.strip()).strip()
     if not rest:
         raise ValueError("it has no new step")
     return rest

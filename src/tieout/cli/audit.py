@@ -8,6 +8,7 @@ import sys
 from collections.abc import Sequence
 
 from tieout.api import auditing
+from tieout.api.paths import content_of
 from tieout.auditor.result import Fix
 from tieout.cli import modelling, output
 from tieout.cli.streams import FINDINGS, TIES_OUT, read_input, screen_of, write
@@ -32,7 +33,7 @@ def run(argv: Sequence[str]) -> int:
     arguments = _parser().parse_args(argv)
     _refuse_misuse(arguments)
     label = _STDIN if arguments.file == "-" else arguments.file
-    data = read_input() if arguments.file == "-" else auditing.read(label)
+    data = read_input() if arguments.file == "-" else content_of(label)
     result = auditing.audit(label, text=data, **{name: getattr(arguments, name) for name in _PASSED_ON})
     pair = Pair(Side({}, label, None), Side({os.path.basename(label): data}, label, None))
     if result.fix and result.fix.text is not None and arguments.out:

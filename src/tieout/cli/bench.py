@@ -10,8 +10,7 @@ from dataclasses import Field, fields
 from typing import Any
 
 from tieout.cli import modelling
-from tieout.cli.edit import _yes
-from tieout.cli.streams import TIES_OUT, fail, screen_of, write
+from tieout.cli.streams import TIES_OUT, confirmed, fail, screen_of, write
 from tieout.nouns import counted
 from tieout.render import to_json
 from tieout.studies import CONCURRENCY, EXPORTS, LOGS, RETRIES, STUDIES, TIMEOUT, commands, study_named, text
@@ -73,7 +72,7 @@ def _agreed(estimate: Estimate, arguments: argparse.Namespace) -> bool:
     write(stream, text.estimate_text(estimate, screen_of(stream)))
     if arguments.dry_run or arguments.yes:
         return not arguments.dry_run
-    return not _why_not_asked() and _yes("Run it?")
+    return not _why_not_asked() and confirmed("Run it?")
 
 
 def _why_not_asked() -> str:

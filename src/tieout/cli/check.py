@@ -11,7 +11,7 @@ from importlib import import_module
 from tieout.api.checking import check_pair
 from tieout.cli import modelling, output, workspace
 from tieout.cli.options import ContractParser, contract_from
-from tieout.cli.streams import FINDINGS, TIES_OUT
+from tieout.cli.streams import FINDINGS, TIES_OUT, warn
 from tieout.contract import Contract
 from tieout.errors import TieoutError
 from tieout.history.sides import load_with_accepted
@@ -55,7 +55,7 @@ def _check_two_sides(arguments: argparse.Namespace, contract: Contract) -> Repor
         staged=arguments.staged,
         revision=arguments.revision,
         skip_merge=arguments.project,
-        warn=workspace.warn,
+        warn=warn,
     )
     client = modelling.client_from(arguments) if arguments.model else None
     scope = None

@@ -11,7 +11,7 @@ from functools import partial
 from tieout.api.editing import CONTEXT_WINDOW, edit
 from tieout.cli import modelling
 from tieout.cli.options import ContractParser, contract_from
-from tieout.cli.streams import FINDINGS, TIES_OUT, screen_of, write
+from tieout.cli.streams import FINDINGS, TIES_OUT, confirmed, screen_of, write
 from tieout.editor.outcome import Edit, Plan, PlannedStep
 from tieout.errors import TieoutError
 from tieout.render import Origin, Screen, to_json, to_terminal
@@ -89,20 +89,15 @@ def _parser() -> argparse.ArgumentParser:
     return parser
 
 
-def _yes(question: str) -> bool:
-    write(sys.stderr, f"{question} [y/N] ")
-    return sys.stdin.readline().strip().lower() in ("y", "yes")
-
-
 def _approve(plan: Plan, beyond: Sequence[str]) -> bool:
     screen = screen_of(sys.stderr)
     write(sys.stderr, _plan(plan, sys.stderr.isatty()))
-    return _yes(screen.escape(f"The request does not plainly say to {' and '.join(beyond)}. Allow that?"))
+    return confirmed(screen.escape(f"The request does not plainly say to {' and '.join(beyond)}. Allow that?"))
 
 
 def _consult(steps: Sequence[PlannedStep]) -> bool:
     write(sys.stderr, _listed("The policy wants your consent", steps, screen_of(sys.stderr)))
-    return _yes("Go on?")
+    return confirmed("Go on?")
 
 
 def _listed(title: str, steps: Sequence[PlannedStep], screen: Screen) -> str:
@@ -134,7 +129,7 @@ def _report(result: Edit, arguments: argparse.Namespace) -> str:
 def _confirm(arguments: argparse.Namespace, asks: bool, result: Edit, before: Mapping[str, bytes]) -> bool:
     diff = to_diff(before, result.files, screen_of(sys.stdout), None if arguments.all else _DIFF_LINES)
     write(sys.stdout, f"{_plan(result.plan, True)}{diff}\n{_disclosed(result)}{_report(result, arguments)}")
-    return not asks or _yes("Write it?")
+    return not asks or confirmed("Write it?")
 
 
 def _ending(result: Edit, arguments: argparse.Namespace) -> str:

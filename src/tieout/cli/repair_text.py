@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from tieout.mender import Hunk, Mend, Mending
+from tieout.nouns import counted
 from tieout.render import Origin, Screen
 from tieout.render.screen import BOLD, DIM, GREEN, RED, YELLOW, Cell, wrap
 from tieout.report import Finding
@@ -85,9 +86,9 @@ def _more(items: Sequence[object], noun: str) -> list[str]:
 
 
 def _verdict(mending: Mending, out: Path | None, step: int | None) -> str:
-    mended, left = _counted(len(mending.mends)), len(mending.report.findings)
+    mended, left = counted(len(mending.mends), "finding"), len(mending.report.findings)
     state = "It ties out." if mending.report.verdict == "ties-out" else "No findings, but only partly verified."
-    state = f"{_counted(left)} {'remains' if left == 1 else 'remain'}." if left else state
+    state = f"{counted(left, 'finding')} {'remains' if left == 1 else 'remain'}." if left else state
     if not mending.mends:
         return f"Nothing was mended{f'; AFTER is copied to {out}' if out else ''}. {state}"
     if out:
@@ -96,7 +97,3 @@ def _verdict(mending: Mending, out: Path | None, step: int | None) -> str:
         return f"Mended {mended}, as step {step}; `tieout undo` takes that back. {state}"
     rest = f", which would leave {left}" if left else ""
     return f"Nothing was written. --yes mends {mended} in place{rest}, and --out DIR writes a mended copy."
-
-
-def _counted(count: int) -> str:
-    return f"{count:,} finding{'s' * (count != 1)}"

@@ -5,7 +5,6 @@ from __future__ import annotations
 import argparse
 import sys
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 
 from tieout.api.reviewing import Review, open_in_browser
 from tieout.api.turns import StepReview
@@ -14,7 +13,6 @@ from tieout.cli.options import ContractParser, contract_from
 from tieout.cli.streams import FINDINGS, TIES_OUT, write
 from tieout.contract import Contract
 from tieout.errors import TieoutError
-from tieout.report import Report
 
 _DESCRIPTION = """\
 Open the check of BEFORE against AFTER in a browser, where each finding can be
@@ -34,7 +32,7 @@ def run(argv: Sequence[str]) -> int:
     contract, strict = contract_from(arguments)
     review = _subject(arguments, contract)
     report = review.serve(arguments.port, announcer(arguments))
-    output.show(report if output.wants_details(arguments) else _brief(report), review.pair, arguments)
+    output.show(report if output.wants_details(arguments) else report.in_brief(), review.pair, arguments)
     return TIES_OUT if report.passes(strict=strict) else FINDINGS
 
 
@@ -55,11 +53,6 @@ def _subject(arguments: argparse.Namespace, contract: Contract) -> Review | Step
     if arguments.before is not None or arguments.asked or arguments.allow or arguments.keep or arguments.exact:
         raise TieoutError("--step holds a step to its own request, and takes no path, --asked or limits")
     return StepReview(arguments.step, arguments.place or ".")
-
-
-def _brief(report: Report) -> Report:
-    """Without the changes behind each pattern, which were gathered for the page."""
-    return replace(report, patterns=tuple(replace(pattern, changes=()) for pattern in report.patterns))
 
 
 def _parser() -> argparse.ArgumentParser:

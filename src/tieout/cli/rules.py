@@ -11,8 +11,7 @@ from typing import TYPE_CHECKING
 
 from tieout.api.rules import ROUNDS, Job, write_rules
 from tieout.cli import modelling, output
-from tieout.cli.streams import FINDINGS, TIES_OUT, screen_of, write
-from tieout.cli.workspace import warn
+from tieout.cli.streams import FINDINGS, TIES_OUT, screen_of, warn, write
 from tieout.errors import TieoutError
 from tieout.nouns import counted
 from tieout.render import Origin, to_json, to_terminal
@@ -96,7 +95,7 @@ def _check(arguments: argparse.Namespace) -> RuleReport:
         raise TieoutError(f"will not write over {arguments.output}: it is one of the files being read")
     client = modelling.client_from(arguments) if arguments.model else None
     report = job.check(client)
-    shown = report if output.wants_details(arguments) else _in_short(report)
+    shown = report if output.wants_details(arguments) else report.in_brief()
     pair = Pair(Side({}, " ".join(arguments.rules) or "the brief", ""), Side(job.files, " ".join(job.paths), ""))
     output.show(shown, pair, arguments)
     if client:
@@ -108,10 +107,6 @@ def _check(arguments: argparse.Namespace) -> RuleReport:
 
 def _inputs(job: Job) -> set[str]:
     return {*job.files, *(rule.book for rule in job.rules)}
-
-
-def _in_short(report: RuleReport) -> RuleReport:
-    return replace(report, patterns=tuple(replace(pattern, changes=()) for pattern in report.patterns))
 
 
 def _fix(arguments: argparse.Namespace) -> RuleReport:

@@ -9,7 +9,7 @@ from dataclasses import asdict
 from tieout.api.history import snapshot
 from tieout.cli import workspace
 from tieout.cli.options import ContractParser, contract_from
-from tieout.cli.streams import TIES_OUT
+from tieout.cli.streams import TIES_OUT, warn
 from tieout.history.scan import MAX_FILE_BYTES
 from tieout.nouns import counted
 from tieout.render.timeline import names
@@ -33,7 +33,7 @@ def run(argv: Sequence[str]) -> int:
     terms.pop("implied", None)  # no flag sets it
     done = snapshot(arguments.place or ".", delegated=delegated, note=arguments.note, amend=arguments.amend, **terms)
     for name in done.too_large:
-        workspace.warn(f"{name} is not recorded, as it is over {MAX_FILE_BYTES // 10**6} MB; list it in .tieoutignore")
+        warn(f"{name} is not recorded, as it is over {MAX_FILE_BYTES // 10**6} MB; list it in .tieoutignore")
     workspace.answer(arguments, done.to_dict(), *_lines(done, delegated, arguments.amend))
     return TIES_OUT
 

@@ -46,6 +46,15 @@ def write(stream: TextIO, text: str) -> None:
             raise TieoutError(f"cannot write the report: {error.strerror}") from error
 
 
-def fail(message: str) -> int:
+def confirmed(question: str) -> bool:
+    write(sys.stderr, f"{question} [y/N] ")
+    return sys.stdin.readline().strip().lower() in ("y", "yes")
+
+
+def warn(message: str) -> None:
     write(sys.stderr, f"tieout: {screen_of(sys.stderr).escape(message)}\n")
+
+
+def fail(message: str) -> int:
+    warn(message)
     return COULD_NOT_RUN

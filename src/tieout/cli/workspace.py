@@ -31,7 +31,3 @@ def answer(arguments: argparse.Namespace, data: object, *lines: str) -> None:
     screen = screen_of(sys.stdout)
     text = "".join(f"{screen.escape(line)}\n" for line in lines)
     write(sys.stdout, to_json(data, screen.encoding) if arguments.json else text)
-
-
-def warn(message: str) -> None:
-    write(sys.stderr, f"tieout: {screen_of(sys.stderr).escape(message)}\n")

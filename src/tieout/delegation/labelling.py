@@ -8,9 +8,10 @@ import shlex
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from tieout.delegation.answers import is_assent
 from tieout.delegation.calls import label_call
 from tieout.delegation.language import stems_in, terms
-from tieout.delegation.request import clauses, is_assent
+from tieout.delegation.request import clauses
 from tieout.delegation.results import AgentStep, Turn
 from tieout.delegation.splitting import Exchange
 from tieout.delegation.thoughts import label_answer, label_thought

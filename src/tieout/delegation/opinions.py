@@ -8,7 +8,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from tieout.delegation.request import is_assent
+from tieout.delegation.answers import is_assent
 from tieout.delegation.results import AgentStep, Steps
 from tieout.delegation.work import MEANINGS, Initiator, Work
 from tieout.models.base import Message, OverBudget, TooLong, Unusable

@@ -8,7 +8,7 @@ from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
-from tieout.delegation.language import Hit, covered, has, hits, is_han, keys, stems_in, terms, words_in
+from tieout.delegation.language import Hit, covered, has, hits, is_han, keys, terms, words_in
 
 _SENTENCE_END = r"[.!?;](?=\s|$)|[。！？；\n]"
 _PAUSE = r"[,:]\s|[，：—(（]|\s-\s|[&+→]"
@@ -65,12 +65,6 @@ def clauses(request: str) -> list[Clause]:
     if len(request) > 2 * _MOST_CHARACTERS:
         request = f"{request[:_MOST_CHARACTERS]}\n{request[-_MOST_CHARACTERS:]}"
     return [clause for sentence in re.split(_SENTENCE_END, request) for clause in _clauses(sentence)]
-
-
-def is_assent(request: str) -> bool:
-    """Whether it only says to go on, so that the request before it still holds."""
-    stems = stems_in(request[:_LONGEST_QUOTE])
-    return bool(stems) and len(covered(stems, "assent")) == len(stems)
 
 
 def closest(request: str, stems: list[str], least: int = 1) -> Clause | None:

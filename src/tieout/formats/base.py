@@ -2,7 +2,8 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from typing import NamedTuple
+from importlib import import_module
+from typing import Any, NamedTuple
 
 from tieout.document import Node, Problem
 
@@ -37,3 +38,9 @@ class Format:
     read: Callable[[str], Node] | None = None  # text with "\n" line ends → the root, which spans all of it
     unpack: Callable[[bytes, frozenset[str]], Unpacked] | None = None  # the bytes, and tracked changes to reject
     validate: Callable[[str, Node], Iterable[Problem]] | None = None
+
+
+def deferred(package: str, path: str) -> Callable[..., Any]:
+    """The function "module.function" of a package, imported only when a file needs it."""
+    module, function = path.split(".")
+    return lambda *arguments: getattr(import_module(f"{package}.{module}"), function)(*arguments)

@@ -8,6 +8,7 @@ from pathlib import Path, PurePosixPath
 from tieout.errors import TieoutError
 from tieout.history import disk
 from tieout.history.disk import Content
+from tieout.history.folders import write_folder
 from tieout.history.merge import Conflict, merge, pick
 from tieout.history.past import Past, no_history, step_of
 from tieout.history.store import Entry
@@ -40,16 +41,7 @@ def copy_out(workspace: Workspace, step: int | None, folder: Path) -> Recorded:
     with Past.with_present(workspace) as past:
         step = _chosen(past, step)
         contents = {name: old for name in past.changed[step] if (old := _content(past, name, step - 1))}
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-        if any(folder.iterdir()):
-            raise TieoutError(f"{folder} is not empty")
-        for name, content in contents.items():
-            path = disk.inside(folder, name)
-            path.parent.mkdir(parents=True, exist_ok=True)
-            disk.replace(path, content)
-    except OSError as error:
-        raise TieoutError(f"cannot write in {folder}: {error.strerror}") from error
+    write_folder(folder, contents)
     return Recorded(str(workspace.root), step_of(past.entries[step], contents), new=False)
 
 

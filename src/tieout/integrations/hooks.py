@@ -117,7 +117,7 @@ def _opened(event: Event, session: Session, turn: Turn, began: float = 0.0) -> t
 
 
 def _next_turn(session: Session, prompt: str, *, goes_on: bool) -> Turn:
-    from tieout.integrations.prompts import classify
+    from tieout.delegation.answers import classify
 
     last, answer = session.turn(), classify(prompt)
     agrees = answer in ("go-ahead", "yes")

@@ -43,17 +43,23 @@ def resolve(model: str | Model | None) -> Model:
         return model
     if model.startswith("cmd:"):
         return CommandModel(model.removeprefix("cmd:"))
-    found = _NAME.fullmatch(model)
-    if not found or found["model"].startswith("//"):
-        raise TieoutError(f"{masked(model)!r} is not a model's name. {_ways()}")
+    provider, name, url = parts_of(model)
     try:
         from tieout.models.providers import ProviderModel
 
-        return ProviderModel(found["provider"], found["model"], found["url"] or "")
+        return ProviderModel(provider, name, url)
     except ImportError as error:
         raise missing_extra(f"the model {masked(model)}", "models") from error
     except TieoutError as error:
         raise TieoutError(masked(str(error))) from None
+
+
+def parts_of(name: str) -> tuple[str, str, str]:
+    """The provider, the model and the address, which may be empty, in PROVIDER:MODEL@URL."""
+    found = _NAME.fullmatch(name)
+    if not found or found["model"].startswith("//"):
+        raise TieoutError(f"{masked(name)!r} is not a model's name. {_ways()}")
+    return found["provider"], found["model"], found["url"] or ""
 
 
 def _ways() -> str:

@@ -8,7 +8,8 @@ from typing import Any, TypeVar
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
-_THOUGHT = re.compile(r"\A\s*<(think|thinking)>.*?</\1>", re.DOTALL)
+from tieout.models.thoughts import without_thought
+
 _MOST_STARTS = 50
 
 
@@ -27,7 +28,7 @@ def schema_of(shape: type[Shape]) -> dict[str, Any]:
 
 def json_in(shape: type[S], text: str) -> S:
     """The JSON object in a reply, which may stand in a code fence or after a few words."""
-    text = _THOUGHT.sub("", text)
+    text = without_thought(text)
     decoder = json.JSONDecoder(strict=False)  # models put raw line ends in strings
     starts = [match.end() - 1 for match in re.finditer(r'(?m)(?:^|[`:] *|```json *)\{(?=\s*["}])', text)]
     if not starts:
@@ -48,7 +49,7 @@ def json_in(shape: type[S], text: str) -> S:
 
 def between(tag: str, text: str) -> str:
     """The text inside `<tag>` and `</tag>`. The closing tag is what shows that a command's reply is whole."""
-    found = re.search(rf"<{tag}>\n?(.*?)\n?</{tag}>(?!.*</{tag}>)", _THOUGHT.sub("", text), re.DOTALL)
+    found = re.search(rf"<{tag}>\n?(.*?)\n?</{tag}>(?!.*</{tag}>)", without_thought(text), re.DOTALL)
     if not found or not found[1].strip():
         raise ValueError(f"it has no text between <{tag}> and </{tag}>")
     return found[1]

@@ -21,6 +21,7 @@ from tieout.formats.writing import Splice, applied
 from tieout.models.base import Message, OverBudget, Query, Unusable
 from tieout.models.client import Client
 from tieout.models.replies import Shape
+from tieout.models.thoughts import without_thought
 from tieout.models.usage import Usage
 from tieout.report import Finding
 from tieout.rulebook import fixing, units
@@ -37,7 +38,6 @@ _MOST_SECTIONS = 10
 _WORDS_PER_TERM = 12
 _FEWEST_WORDS = 25
 _PASSAGE_TOKENS = 600
-_THOUGHT = re.compile(r"\A\s*<(think|thinking)>.*?</\1>", re.DOTALL)
 
 
 class _Outline(Shape):
@@ -218,7 +218,7 @@ class _Writer:
 
 
 def _prose(reply: str) -> str:
-    if not (text := _THOUGHT.sub("", reply).strip()):
+    if not (text := without_thought(reply).strip()):
         raise ValueError("it has no text")
     return text
 

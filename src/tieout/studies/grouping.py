@@ -2,22 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Iterable, Sequence
-from typing import TypeVar
+from collections.abc import Iterable, Sequence
 
+from tieout.checker.sequence import grouped
 from tieout.studies.analysis import Figure
 from tieout.studies.statistics import wilson
 from tieout.studies.study import Arm, Json, Row
-
-T = TypeVar("T")
-K = TypeVar("K", bound=Hashable)
-
-
-def grouped(items: Iterable[T], key: Callable[[T], K]) -> dict[K, list[T]]:
-    groups: dict[K, list[T]] = {}
-    for item in items:
-        groups.setdefault(key(item), []).append(item)
-    return groups
 
 
 def by_model_and_arm(rows: Sequence[Row]) -> dict[tuple[str, Arm], list[Json]]:

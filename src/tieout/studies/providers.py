@@ -93,9 +93,7 @@ def _created(model: str | Model, settings: dict[str, Any]) -> inspect.Model:
         return _serving(naming.resolve(model), f"cmd/{name_of(model).removeprefix('cmd:')}", settings)
     if _INSPECTS_NAME.fullmatch(model):
         return inspect.get_model(model, **settings)
-    if not (found := naming._NAME.fullmatch(model)) or found["model"].startswith("//"):
-        raise TieoutError(f"{masked(model)!r} is not a model's name. {naming._ways()}")
-    name, arguments = _translated(found["provider"], found["model"], found["url"] or "")
+    name, arguments = _translated(*naming.parts_of(model))
     return inspect.get_model(name, **arguments, **settings)
 
 

@@ -1,30 +1,24 @@
-"""Word, Excel and PowerPoint files, read from their package parts."""
+"""Word, Excel and PowerPoint files, read from their package parts. Each reader is imported late, as lxml is slow."""
 
-from collections.abc import Callable
-from importlib import import_module
-
-from tieout.formats.base import Format, Unpacked
-
-
-def _reader(module: str) -> Callable[[bytes, frozenset[str]], Unpacked]:
-    """The module's `unpack`, imported on first use, since lxml is slow to load."""
-
-    def unpack(data: bytes, reject: frozenset[str]) -> Unpacked:
-        unpacked: Unpacked = import_module(f"{__name__}.{module}").unpack(data, reject)
-        return unpacked
-
-    return unpack
-
+from tieout.formats.base import Format, deferred
 
 FORMATS: tuple[Format, ...] = (
-    Format("docx", "office", "paragraph", suffixes=(".docx", ".docm", ".dotx", ".dotm"), unpack=_reader("docx")),
-    Format("xlsx", "office", "row", suffixes=(".xlsx", ".xlsm", ".xltx", ".xltm"), unpack=_reader("xlsx")),
+    Format(
+        "docx",
+        "office",
+        "paragraph",
+        suffixes=(".docx", ".docm", ".dotx", ".dotm"),
+        unpack=deferred(__name__, "docx.unpack"),
+    ),
+    Format(
+        "xlsx", "office", "row", suffixes=(".xlsx", ".xlsm", ".xltx", ".xltm"), unpack=deferred(__name__, "xlsx.unpack")
+    ),
     Format(
         "pptx",
         "office",
         "slide",
         key="its title",
         suffixes=(".pptx", ".pptm", ".potx", ".potm", ".ppsx", ".ppsm"),
-        unpack=_reader("pptx"),
+        unpack=deferred(__name__, "pptx.unpack"),
     ),
 )

@@ -1,20 +1,6 @@
 """Documents made of paragraphs, and the reader for text of no known format."""
 
-from collections.abc import Iterable
-from functools import partial
-from importlib import import_module
-
-from tieout.document import Node, Problem
-from tieout.formats.base import Format
-
-
-def _read(module: str, text: str) -> Node:
-    root: Node = import_module(f"{__name__}.{module}").read(text)
-    return root
-
-
-def _validate(module: str, text: str, root: Node) -> Iterable[Problem]:
-    return list(import_module(f"{__name__}.{module}").validate(text, root))
+from tieout.formats.base import Format, deferred
 
 
 def _is_html(text: str) -> bool:
@@ -31,18 +17,18 @@ FORMATS: tuple[Format, ...] = (
         "prose",
         "paragraph",
         suffixes=(".md", ".markdown", ".mdx", ".qmd", ".rmd"),
-        read=partial(_read, "markdown"),
-        validate=partial(_validate, "markdown"),
+        read=deferred(__name__, "markdown.read"),
+        validate=deferred(__name__, "markdown.validate"),
     ),
-    Format("rst", "prose", "paragraph", suffixes=(".rst",), read=partial(_read, "rst")),
+    Format("rst", "prose", "paragraph", suffixes=(".rst",), read=deferred(__name__, "rst.read")),
     Format(
         "latex",
         "prose",
         "paragraph",
         suffixes=(".tex", ".ltx", ".latex"),
         sniff=_is_latex,
-        read=partial(_read, "latex"),
-        validate=partial(_validate, "latex"),
+        read=deferred(__name__, "latex.read"),
+        validate=deferred(__name__, "latex.validate"),
     ),
     Format(
         "html",
@@ -51,10 +37,17 @@ FORMATS: tuple[Format, ...] = (
         key="its id",
         suffixes=(".html", ".htm", ".xhtml"),
         sniff=_is_html,
-        read=partial(_read, "html"),
-        validate=partial(_validate, "html"),
+        read=deferred(__name__, "html.read"),
+        validate=deferred(__name__, "html.validate"),
     ),
-    Format("fountain", "prose", "scene", key="its heading", suffixes=(".fountain",), read=partial(_read, "fountain")),
-    Format("notebook", "prose", "cell", suffixes=(".ipynb",), read=partial(_read, "notebook")),
-    Format("text", "prose", "paragraph", suffixes=(".txt", ".text"), read=partial(_read, "plain")),
+    Format(
+        "fountain",
+        "prose",
+        "scene",
+        key="its heading",
+        suffixes=(".fountain",),
+        read=deferred(__name__, "fountain.read"),
+    ),
+    Format("notebook", "prose", "cell", suffixes=(".ipynb",), read=deferred(__name__, "notebook.read")),
+    Format("text", "prose", "paragraph", suffixes=(".txt", ".text"), read=deferred(__name__, "plain.read")),
 )

@@ -1,16 +1,7 @@
 """Formats made of line and block records. Each reader is imported when a file first needs it."""
 
-from collections.abc import Callable
-from importlib import import_module
-from typing import Any
-
-from tieout.formats.base import Format
+from tieout.formats.base import Format, deferred
 from tieout.formats.records import sniff
-
-
-def _deferred(path: str) -> Callable[..., Any]:
-    module, function = path.split(".")
-    return lambda *arguments: getattr(import_module(f"{__name__}.{module}"), function)(*arguments)
 
 
 def _format(
@@ -32,8 +23,8 @@ def _format(
         suffixes=tuple(suffixes.split()),
         filenames=filenames,
         sniff=sniffer,
-        read=_deferred(read),
-        validate=_deferred(validate) if validate else None,
+        read=deferred(__name__, read),
+        validate=deferred(__name__, validate) if validate else None,
     )
 
 

@@ -2,22 +2,15 @@
 
 import re
 from collections.abc import Callable, Iterable
-from importlib import import_module
-from typing import Any
 
 from tieout.document import Node, Problem
-from tieout.formats.base import Format
+from tieout.formats.base import Format, deferred
 from tieout.formats.trees.nodes import repeated_keys
 
 _KEY = "its id or name"
 _ENV_NAMES = tuple(f".env.{end}" for end in ("*local", "dev*", "prod*", "stag*", "test*", "*ample", "template", "dist"))
 # The group is atomic so that a prolog with no element after it is given up at once.
 _XML_ROOT = r"(?s)(?>\s+|<\?.*?\?>|<!--.*?-->|<!DOCTYPE[^[>]*(?:\[.*?\]\s*)?>)*<(?:[\w.-]+:)?(?:%s)[\s/>]"
-
-
-def _late(module: str, function: str) -> Callable[..., Any]:
-    """A parser is imported only when a file needs it."""
-    return lambda *arguments: getattr(import_module(f"{__name__}.{module}"), function)(*arguments)
 
 
 def _begins(pattern: str) -> Callable[[str], bool]:
@@ -45,11 +38,11 @@ def _xml(name: str, record: str, suffix: str, root: str, reader: str = "read", k
         # The first test spares other files the compiling of the pattern.
         return head.lstrip().startswith("<") and re.match(_XML_ROOT % root, head) is not None
 
-    return _tree(name, record, f"{suffix} .xml", _late("xml", reader), key=key, sniff=sniff)
+    return _tree(name, record, f"{suffix} .xml", deferred(__name__, f"xml.{reader}"), key=key, sniff=sniff)
 
 
-_read_json = _late("json", "read")
-_validate_json = _late("json", "validate")
+_read_json = deferred(__name__, "json.read")
+_validate_json = deferred(__name__, "json.validate")
 
 FORMATS = (
     _tree(
@@ -64,9 +57,9 @@ FORMATS = (
         "jsonl",
         "record",
         ".jsonl .ndjson .json",
-        _late("json", "read_lines"),
+        deferred(__name__, "json.read_lines"),
         sniff=_begins(r'\s*\{ *".*\}[ \t]*\n\s*\{ *"'),
-        validate=_late("json", "validate_lines"),
+        validate=deferred(__name__, "json.validate_lines"),
     ),
     _tree(
         "json",
@@ -84,14 +77,26 @@ FORMATS = (
         filenames=("tsconfig*.json", "jsconfig*.json", "devcontainer.json"),
         validate=repeated_keys,
     ),
-    _tree("yaml", "record", ".yaml .yml .cff", _late("yaml", "read"), validate=_late("yaml", "validate")),
     _tree(
-        "toml", "record", ".toml", _late("toml", "read"), filenames=("cargo.lock", "uv.lock", "poetry.lock", "pipfile")
+        "yaml",
+        "record",
+        ".yaml .yml .cff",
+        deferred(__name__, "yaml.read"),
+        validate=deferred(__name__, "yaml.validate"),
     ),
-    _tree("wif", "section", ".wif", _late("ini", "read"), key="its name", sniff=_begins(r"(?i)\s*\[WIF\]")),
-    _tree("ini", "section", ".ini .cfg .editorconfig .gitconfig .desktop", _late("ini", "read"), key="its name"),
-    _tree("properties", "setting", ".properties", _late("ini", "read_properties"), key="its name"),
-    _tree("env", "setting", ".env", _late("ini", "read_env"), key="its name", filenames=_ENV_NAMES),
+    _tree(
+        "toml",
+        "record",
+        ".toml",
+        deferred(__name__, "toml.read"),
+        filenames=("cargo.lock", "uv.lock", "poetry.lock", "pipfile"),
+    ),
+    _tree("wif", "section", ".wif", deferred(__name__, "ini.read"), key="its name", sniff=_begins(r"(?i)\s*\[WIF\]")),
+    _tree(
+        "ini", "section", ".ini .cfg .editorconfig .gitconfig .desktop", deferred(__name__, "ini.read"), key="its name"
+    ),
+    _tree("properties", "setting", ".properties", deferred(__name__, "ini.read_properties"), key="its name"),
+    _tree("env", "setting", ".env", deferred(__name__, "ini.read_env"), key="its name", filenames=_ENV_NAMES),
     _xml("gpx", "track point", ".gpx", "gpx", "read_gpx"),
     _xml("kml", "placemark", ".kml", "kml"),
     _xml("urdf", "link", ".urdf", "robot"),
@@ -110,7 +115,7 @@ FORMATS = (
         "xml",
         "element",
         ".xml .xsd .xsl .xslt .rss .atom .plist .xliff .xlf .musicxml .resx .csproj .xacro",
-        _late("xml", "read"),
+        deferred(__name__, "xml.read"),
         sniff=_begins(r"<\?xml\s"),
     ),
 )

@@ -2,19 +2,15 @@
 
 from __future__ import annotations
 
-import base64
-import hashlib
 from collections.abc import Mapping, Sequence
-from functools import cache
-from importlib import resources
 from typing import NamedTuple, Protocol
 
 from tieout.render import wording
-from tieout.render.page import summary
+from tieout.render.page import shell, summary
 from tieout.render.page.drift import drift
 from tieout.render.page.excerpts import Files
 from tieout.render.page.marks import clauses, panes
-from tieout.render.page.markup import Content, Html, plain, tag
+from tieout.render.page.markup import Content, Html, tag
 from tieout.render.page.sides import side_by_side
 from tieout.render.wording import Origin, Origins
 from tieout.report import Finding, Pattern, Report
@@ -92,31 +88,15 @@ def to_notice(title: str, text: str) -> str:
 
 
 def content_policy(*, has_forms: bool) -> str:
-    """The page's own style and script may run, and nothing may be loaded."""
-    style, script = (base64.b64encode(hashlib.sha256(_asset(name).encode()).digest()).decode() for name in _ASSETS)
-    forms = "self" if has_forms else "none"
-    return (
-        f"default-src 'none'; style-src 'sha256-{style}'; script-src 'sha256-{script}'; "
-        f"base-uri 'none'; form-action '{forms}'"
-    )
-
-
-@cache
-def _asset(name: str) -> Html:
-    return Html(resources.files(__name__).joinpath(name).read_text(encoding="utf-8"))
+    return shell.policy(*map(_asset, _ASSETS), has_forms=has_forms)
 
 
 def document(title: str, body: Content, *, has_forms: bool) -> str:
-    style, script = map(_asset, _ASSETS)
-    head = tag(
-        "head",
-        tag("meta", charset="utf-8"),
-        tag("meta", http_equiv="Content-Security-Policy", content=content_policy(has_forms=has_forms)),
-        tag("meta", name="viewport", content="width=device-width, initial-scale=1"),
-        tag("title", plain(title)),
-        tag("style", style),
-    )
-    return "<!doctype html>\n" + tag("html", head, tag("body", body, tag("script", script)), lang="en") + "\n"
+    return shell.page(title, body, *map(_asset, _ASSETS), has_forms=has_forms)
+
+
+def _asset(name: str) -> Html:
+    return shell.asset(__name__, name)
 
 
 def _findings(report: Report, before: Version, after: Version, everything: bool, controls: Controls | None) -> Content:

@@ -8,13 +8,14 @@ from dataclasses import dataclass
 from itertools import takewhile
 from statistics import fmean, stdev
 
+from tieout.checker.sequence import grouped
 from tieout.nouns import counted
 from tieout.studies.analysis import Analysis, Answer, Cell, Figure, Plot, Series, Standing, Table
 from tieout.studies.density import published
 from tieout.studies.density.rules import KINDS
 from tieout.studies.density.shape import Shape, shape_of
 from tieout.studies.density.task import Options
-from tieout.studies.grouping import by_model_and_arm, grouped, rate
+from tieout.studies.grouping import by_model_and_arm, rate
 from tieout.studies.statistics import bootstrap, wilson
 from tieout.studies.study import Arm, Json, Row
 

@@ -11,6 +11,7 @@ from pydantic import Field
 
 from tieout import rulebook
 from tieout.api.rules import ROUNDS
+from tieout.checker.sequence import grouped
 from tieout.errors import TieoutError
 from tieout.models.base import Message, TooLong, Unusable
 from tieout.models.replies import Shape
@@ -19,7 +20,6 @@ from tieout.rulebook import writing
 from tieout.studies import datasets
 from tieout.studies.density import published
 from tieout.studies.density.rules import BRIEF, Rule, draw, grade, primacy
-from tieout.studies.grouping import grouped
 from tieout.studies.options import helper, option
 from tieout.studies.study import Arm, Case, Json, Load, Outcome
 from tieout.studies.trial import Trial

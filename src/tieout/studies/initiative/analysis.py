@@ -5,11 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple, get_args
 
+from tieout.checker.sequence import grouped
 from tieout.delegation.results import FIFTHS
 from tieout.delegation.work import PROTOCOLS, WORKS, Enactment
 from tieout.nouns import counted
 from tieout.studies.analysis import Analysis, Answer, Cell, Figure, Plot, Series, Table
-from tieout.studies.grouping import grouped, rate
+from tieout.studies.grouping import rate
 from tieout.studies.initiative import published
 from tieout.studies.initiative.task import Options
 from tieout.studies.statistics import association_p, bootstrap, cramers_v, wilson

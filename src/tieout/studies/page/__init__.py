@@ -2,13 +2,11 @@
 
 from __future__ import annotations
 
-import base64
-import hashlib
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from importlib import resources
 
 from tieout.nouns import counted
+from tieout.render.page import shell
 from tieout.render.page.markup import Content, Html, tag
 from tieout.studies import text
 from tieout.studies.analysis import Answer, Cell, Figure, Table
@@ -36,22 +34,9 @@ def to_html(result: Bench) -> str:
         _answers(places),
         (_section(section, place, models) for place, section in places),
     )
-    return _document((tag("header", tag("span.brand", "tieout"), tag("span", "bench"), links), main, tag("footer")))
-
-
-def _document(body: Content) -> str:
-    sheets = (resources.files("tieout.render.page") / "page.css", resources.files(__name__) / "bench.css")
-    style = "".join(sheet.read_text(encoding="utf-8") for sheet in sheets)
-    allowed = base64.b64encode(hashlib.sha256(style.encode()).digest()).decode()
-    policy = f"default-src 'none'; style-src 'sha256-{allowed}'; base-uri 'none'; form-action 'none'"
-    head = (
-        tag("meta", charset="utf-8"),
-        tag("meta", http_equiv="Content-Security-Policy", content=policy),
-        tag("meta", name="viewport", content="width=device-width, initial-scale=1"),
-        tag("title", "tieout bench"),
-        tag("style", Html(style)),
-    )
-    return f"<!doctype html>\n{tag('html', tag('head', head), tag('body', body), lang='en')}\n"
+    header = tag("header", tag("span.brand", "tieout"), tag("span", "bench"), links)
+    style = Html(shell.asset("tieout.render.page", "page.css") + shell.asset(__name__, "bench.css"))
+    return shell.page("tieout bench", (header, main, tag("footer")), style)
 
 
 def _answers(places: Sequence[tuple[str, Section]]) -> Iterator[Html]:

@@ -7,12 +7,13 @@ from dataclasses import dataclass
 from itertools import combinations
 from typing import Any, get_args
 
+from tieout.checker.sequence import grouped
 from tieout.nouns import counted
 from tieout.panel import tally
 from tieout.panel.results import LABELS, Claim, Outcome, Vote
 from tieout.report import Location
 from tieout.studies.analysis import Analysis, Answer, Cell, Figure, Plot, Series, Standing, Table
-from tieout.studies.grouping import by_model_and_arm, grouped, rate
+from tieout.studies.grouping import by_model_and_arm, rate
 from tieout.studies.panel import agreement, published
 from tieout.studies.panel.task import UNKNOWABLE, Options, side_of
 from tieout.studies.statistics import bootstrap

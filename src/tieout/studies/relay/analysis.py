@@ -7,9 +7,10 @@ from dataclasses import dataclass, replace
 from statistics import fmean
 from typing import Literal, TypeVar
 
+from tieout.checker.sequence import grouped
 from tieout.nouns import counted
 from tieout.studies.analysis import Analysis, Answer, Cell, Figure, Plot, Series, Standing, Table
-from tieout.studies.grouping import by_model_and_arm, grouped, rate
+from tieout.studies.grouping import by_model_and_arm, rate
 from tieout.studies.relay import published
 from tieout.studies.relay.options import Options
 from tieout.studies.relay.results import Ending, Run

@@ -6,6 +6,7 @@ import re
 from collections.abc import Sequence
 from fnmatch import fnmatchcase
 
+from tieout.models.thoughts import without_thought
 from tieout.studies.relay.environments import Files
 
 _PROMPT = """\
@@ -17,7 +18,6 @@ Task: {instruction}
 
 Reply with the whole of {names}, each file in a code fence that opens with its name, as above. Send no other file.\
 """
-_THOUGHT = re.compile(r"\A\s*<(think|thinking)>.*?</\1>", re.DOTALL)
 _OPENING = re.compile(r"^[ \t]*(`{3,})([^`\n]*)\n", re.MULTILINE)
 _NAME = re.compile(r"[\w.&+@-]+(?:/[\w.&+@-]+)*")
 
@@ -46,7 +46,7 @@ def files_in(reply: str, wanted: Sequence[str], others: Sequence[str]) -> dict[s
     The study measures what becomes of the content, so a name may also stand on the line before the fence or on its
     first line, and where one file is wanted, a lone block needs none.
     """
-    reply = _THOUGHT.sub("", reply).replace("\r\n", "\n").rstrip()
+    reply = without_thought(reply).replace("\r\n", "\n").rstrip()
     known = [*wanted, *others]
     files: dict[str, str] = {}
     unnamed: list[str] = []

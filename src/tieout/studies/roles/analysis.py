@@ -8,8 +8,9 @@ from typing import NamedTuple
 
 from tieout.api.auditing import ROLES
 from tieout.auditor.conditions import CONDITIONS
+from tieout.checker.sequence import grouped
 from tieout.studies.analysis import Analysis, Answer, Cell, Figure, Plot, Series, Standing, Table
-from tieout.studies.grouping import by_model_and_arm, grouped, rate
+from tieout.studies.grouping import by_model_and_arm, rate
 from tieout.studies.roles import published
 from tieout.studies.roles.task import Options
 from tieout.studies.statistics import SIGNIFICANT, Difference, holm, paired_bootstrap, wilson

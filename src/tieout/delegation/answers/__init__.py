@@ -1,10 +1,11 @@
-"""Tell a prompt that answers the agent from one that asks for something new. The words are in `words/`."""
+"""Tell a prompt that answers the agent from one that asks for something new. The words lie beside this file."""
 
 from __future__ import annotations
 
 import os
 import re
 import tomllib
+from functools import cache
 from typing import Literal
 
 Answer = Literal[
@@ -30,6 +31,11 @@ def classify(prompt: str) -> Answer:
     return "no" if "no" in opening else "request"
 
 
+def is_assent(prompt: str) -> bool:
+    """Whether it only says to go on, so that the request before it still holds."""
+    return classify(prompt) == "go-ahead"
+
+
 def _words(text: str) -> tuple[str, ...]:
     """Outside the alphabets, each character counts as a word."""
     return tuple(re.findall(r"[0-9a-z\xdf-\u052f']+|\w|👍", text.casefold().replace("’", "'")))
@@ -46,8 +52,9 @@ def _labels(words: tuple[str, ...]) -> list[set[str]]:
     return labels
 
 
+@cache
 def _phrases() -> dict[tuple[str, ...], set[str]]:
-    folder = os.path.join(os.path.dirname(__file__), "words")
+    folder = os.path.dirname(__file__)
     phrases: dict[tuple[str, ...], set[str]] = {}
     for name in (name for name in os.listdir(folder) if name.endswith(".toml")):
         with open(os.path.join(folder, name), "rb") as file:
