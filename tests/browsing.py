@@ -1,10 +1,13 @@
-"""A real browser, and a document that tries to run in it."""
+"""A real browser, plain requests in its place, and a document that tries to run in it."""
 
+import http.client
 import shutil
 from contextlib import contextmanager
+from urllib.parse import urlsplit
 
 import pytest
 
+PATIENCE = 60  # seconds
 MARKUP = '<script>window.ran=1</script><img src=x onerror="window.ran=1"></td></table><b>bold'
 
 
@@ -26,3 +29,16 @@ def assert_inert(page):
     assert MARKUP in page.inner_text("main")
     assert page.evaluate("window.ran") is None
     assert page.locator("img, main script").count() == 0
+
+
+def ask(link, method="GET", path=None, body=None, **headers):
+    address = urlsplit(link)
+    connection = http.client.HTTPConnection(address.netloc, timeout=PATIENCE)
+    connection.request(method, path or f"{address.path}?{address.query}", body, headers)
+    response = connection.getresponse()
+    return response.status, response.headers, response.read().decode()
+
+
+def admitted(link):
+    _, headers, _ = ask(link)
+    return headers["Location"], {"Cookie": headers["Set-Cookie"].partition(";")[0], "Origin": link.partition("/?")[0]}

@@ -50,7 +50,8 @@ class Scripted:
 class Server:
     """Speaks the OpenAI, Anthropic and Google protocols on loopback.
 
-    A reply is JSON for the model to say, (status, headers) for a failure, or a number of seconds to stall.
+    A reply is JSON for the model to say, (status, headers) for a failure, or a number of seconds to stall. It may
+    be a function of the request.
     """
 
     def __init__(self, *replies):
@@ -61,6 +62,7 @@ class Server:
             def do_POST(self):
                 body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
                 reply = outer.replies[min(len(outer.requests), len(outer.replies) - 1)]
+                reply = reply(body) if callable(reply) else reply
                 outer.requests.append({"time": time.monotonic(), "headers": str(self.headers), "body": body})
                 if isinstance(reply, float):
                     outer.stopping.wait(reply)

@@ -1,6 +1,5 @@
 """`tieout review`, clicked through in Chromium."""
 
-import http.client
 import json
 import queue
 import signal
@@ -12,7 +11,7 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 import pytest
-from browsing import MARKUP, assert_inert, chromium
+from browsing import MARKUP, PATIENCE, admitted, ask, assert_inert, chromium
 
 from tieout import TieoutError
 from tieout.api.reviewing import review
@@ -23,7 +22,6 @@ STOCK = "\n".join([*ROWS, "5\twhisk\t4.10", "6\tsieve\t5.35", "7\tgrater\t8.90",
 LOST = "5\twhisk\t4.10\n"
 EDITED = STOCK.replace("18.00", "81.00").replace(LOST, "")
 AFTER = Path("new/stock.tsv")
-PATIENCE = 60  # seconds
 
 
 @pytest.fixture(scope="module")
@@ -125,19 +123,6 @@ def test_a_finding_that_cannot_be_mended_says_why_and_a_link_is_not_written_thro
     click(page, "Mend", "#finding-1")
     assert "Could not mend this" in page.get_by_role("alert").first.inner_text()
     assert AFTER.is_symlink() and Path("elsewhere").read_text() == "private\n"
-
-
-def ask(link, method="GET", path=None, body=None, **headers):
-    address = urlsplit(link)
-    connection = http.client.HTTPConnection(address.netloc, timeout=PATIENCE)
-    connection.request(method, path or f"{address.path}?{address.query}", body, headers)
-    response = connection.getresponse()
-    return response.status, response.headers, response.read().decode()
-
-
-def admitted(link):
-    _, headers, _ = ask(link)
-    return headers["Location"], {"Cookie": headers["Set-Cookie"].partition(";")[0], "Origin": link.partition("/?")[0]}
 
 
 def test_only_the_first_holder_of_the_link_gets_in(command):
