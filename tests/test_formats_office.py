@@ -98,6 +98,8 @@ def test_a_save_by_libreoffice_changes_nothing(name: str, tmp_path: Path) -> Non
     profile = f"-env:UserInstallation={(tmp_path / 'profile').as_uri()}"
     command = ["soffice", profile, "--headless", "--convert-to", name, "--outdir", str(tmp_path / "out"), str(source)]
     subprocess.run(command, check=True, capture_output=True, timeout=180)
+    if not (tmp_path / "out" / source.name).exists():  # its programs are packaged apart, and it exits 0 without one
+        pytest.skip(f"this LibreOffice has no program for {name}")
     before, after = unpack(name, data), unpack(name, (tmp_path / "out" / source.name).read_bytes())
     # Without a window, some versions really do lose frozen panes.
     old, new = ([leaf for leaf in content(each) if leaf[0] != "freeze panes"] for each in (before, after))

@@ -11,6 +11,7 @@ from contextlib import contextmanager
 import pytest
 from anyio.from_thread import start_blocking_portal
 from checking import ORDERS, ROWS, table
+from manual import ROOT, page_named
 from mcp import Client, StdioServerParameters
 
 import tieout
@@ -299,3 +300,13 @@ def test_the_models_are_those_of_whoever_started_it(tmp_path):
 def test_a_root_that_is_no_folder_is_an_error(tmp_path, capsys):
     assert main(["mcp", str(tmp_path / "none")]) == 2
     assert "it is not a folder" in capsys.readouterr().err
+
+
+def test_the_result_in_the_manual_is_the_real_one(tmp_path):
+    root, asked = (
+        shutil.copytree(ROOT / "examples", tmp_path / "examples"),
+        "Split by month and convert to euros at 0.89",
+    )
+    with serving(root) as session:
+        result = session.says("check", before="books.ledger", path="edited", asked=asked)
+    assert f"```text\n{result.rstrip()}\n```" in page_named("docs/mcp.md").text

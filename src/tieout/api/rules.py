@@ -14,6 +14,7 @@ from tieout.api.waiting import wait_for
 from tieout.contract import Contract
 from tieout.errors import TieoutError
 from tieout.limits import Unread
+from tieout.nouns import counted
 
 if TYPE_CHECKING:
     from tieout.models import Model
@@ -203,6 +204,6 @@ class Job:
     def _write(self, changed: Mapping[str, bytes], count: int) -> int:
         changes, expected = ({Path(name): side[name] for name in changed} for side in (changed, self.files))
         home = os.path.commonpath([os.path.realpath(path) for path in self.paths])
-        note = f"rules fix: mended {count} violation{'s' * (count != 1)}"
+        note = f"rules fix: mended {counted(count, 'violation')}"
         contract = Contract("Keep to the rule book.", allow=("rewrite",))
         return history.Workspace.at(Path(home)).write(changes, expected, actor="tieout", asked=contract, note=note)

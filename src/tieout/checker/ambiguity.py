@@ -7,7 +7,7 @@ from typing import NamedTuple
 from tieout.checker import columns, comparison, conclude, misreading, quoting
 from tieout.checker.account import Account
 from tieout.checker.columns import Column
-from tieout.checker.items import Part, parts_of, place_in
+from tieout.checker.items import place_in, readable_parts
 from tieout.checker.notation import written
 from tieout.checker.request import Request
 from tieout.checker.tokens import clip, shown, sole_quantity
@@ -143,7 +143,9 @@ def _foreign(choice: Choice, new: Document) -> Choice:
 def _outcome(choice: Choice, sides: Sides, request: Request) -> _Outcome:
     account = Account(request)
     olds, news, unchanged = _read_as(choice, sides, account)
-    account.absorb(comparison.account_for(_parts(olds), _parts(news), _parts(unchanged), account.request))
+    account.absorb(
+        comparison.account_for(readable_parts(olds), readable_parts(news), readable_parts(unchanged), account.request)
+    )
     conclude.reject_unasked(account)
     faults = conclude.faults(account)
     doubts = sum(bool(claim.doubt) for claim in account.claims)
@@ -153,10 +155,6 @@ def _outcome(choice: Choice, sides: Sides, request: Request) -> _Outcome:
     places = [(flag.kind, flag.before, flag.after) for flag in faults]
     spoiled = sum(max(1, len(flag.news)) for flag in faults)
     return _Outcome((spoiled, doubts, unasked), frozenset([*patterns, *places]), choice)
-
-
-def _parts(documents: Sequence[Document]) -> list[Part]:
-    return [part for document in documents if document.family != "binary" for part in parts_of(document)]
 
 
 def _doubt(column: Column, chosen: str) -> Unverified:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from tieout import progress
 from tieout.checker import binaries, budget, comparison, conclude, limits, reading, tracked, validity
 from tieout.checker.account import Account, Flag
-from tieout.checker.items import Part, parts_of
+from tieout.checker.items import Part, readable_parts
 from tieout.checker.reading import stem_of
 from tieout.checker.request import Request
 from tieout.contract import Contract
@@ -54,9 +54,9 @@ def investigate(before: Mapping[str, bytes], after: Mapping[str, bytes], contrac
         if rejected and not account.request:
             news |= {name: replace(old, name=name) for name, old in rejected.items()}
         olds |= {old.name: old for old in rejected.values()}
-        old_parts, new_parts = _parts(olds.values()), _parts(news.values())
+        old_parts, new_parts = readable_parts(olds.values()), readable_parts(news.values())
     with progress.stage("accounting for the changes"), budget.watch() as cut_short:
-        found = comparison.account_for(old_parts, new_parts, _parts(unchanged), account.request)
+        found = comparison.account_for(old_parts, new_parts, readable_parts(unchanged), account.request)
     found.unverified += cut_short
     broken = [new.name for new in news.values() if new.unreadable and not any(old.unreadable for old in olds.values())]
     if broken and (found.trouble() > 1 or found.claims[3:] or not set(broken) <= olds.keys()):
@@ -97,7 +97,3 @@ def _with_briefs(request: Request, unchanged: Iterable[Document]) -> Request:
         if doc.family in ("prose", "office") and len(doc.text) < _MOST_BRIEF and request.names(stem_of(doc.name))
     ]
     return Request("\n".join([request.text, *briefs]), request.granted, request.implied) if briefs else request
-
-
-def _parts(documents: Iterable[Document]) -> list[Part]:
-    return [part for document in documents if document.family != "binary" for part in parts_of(document)]

@@ -77,6 +77,10 @@ class Part:
         return nested if sum(child.size for child in nested) > 0.7 * holder.size else found
 
 
+def readable_parts(documents: Iterable[Document]) -> list[Part]:
+    return [part for document in documents if document.family != "binary" for part in parts_of(document)]
+
+
 def parts_of(document: Document) -> list[Part]:
     root = document.root
     sheets = [node for node in root.children if node.kind == "sheet"] if document.family == "office" else []

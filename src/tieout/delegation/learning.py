@@ -11,6 +11,7 @@ from tieout.delegation import policy_paths
 from tieout.delegation.policy import Policy
 from tieout.delegation.policy_rows import Amount, Row, strictness
 from tieout.delegation.work import Mark, Protocol
+from tieout.nouns import counted
 
 Wish = tuple[Protocol, Amount]
 
@@ -30,7 +31,7 @@ class Proposal:
         chosen = sum(mark.protocol is not None for mark in self.marks)
         counts = [f"chose this for {chosen}"] * bool(chosen)
         counts += [f"did not want {len(self.marks) - chosen}"] * (chosen < len(self.marks))
-        return f"you {' and '.join(counts)} of {self.of} marked step{'s' * (self.of != 1)}"
+        return f"you {' and '.join(counts)} of {counted(self.of, 'marked step')}"
 
     def to_dict(self) -> dict[str, Any]:
         row = {"steps": self.row.steps, "protocol": self.row.answer, "was": self.was}

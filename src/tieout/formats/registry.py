@@ -1,10 +1,9 @@
 """Which format a file is in, and what becomes of it when it will not parse."""
 
-import gc
 import os
 import sys
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from dataclasses import replace
 from fnmatch import fnmatchcase
 from functools import cache
@@ -14,6 +13,7 @@ from tieout.document import Document, Node, Problem
 from tieout.errors import TieoutError
 from tieout.formats import code, office, prose, records, tables, trees
 from tieout.formats.base import Format, ParseError, Unpacked
+from tieout.formats.collector import collector_paused
 from tieout.formats.decode import Decoded, decode
 
 _GROUP = "tieout.formats"
@@ -54,7 +54,7 @@ def read(name: str, data: bytes, *, format: str | None = None, reject: frozenset
     if isinstance(data, limits.Unread):
         return _read_binary(name, data)
     try:
-        with _collector_paused():
+        with collector_paused():
             return _read(name, data, format, reject)
     except limits.LimitError as error:
         raise error.about(name) from None
@@ -188,18 +188,6 @@ def _brief(problem: Problem) -> Problem:
 
 def _problem(error: ParseError | RecursionError) -> Problem:
     return Problem(str(error), error.offset) if isinstance(error, ParseError) else Problem("nested too deeply")
-
-
-@contextmanager
-def _collector_paused() -> Iterator[None]:
-    """A large table is a million tuples and no cycles. Collecting as they are made doubles the time to read it."""
-    enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if enabled:
-            gc.enable()
 
 
 def _plugins() -> Iterator[Format]:

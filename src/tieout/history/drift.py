@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-import gc
-from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
+from tieout.formats.collector import collector_paused
 from tieout.history.faults import CheckedStep, Fault, Movement
 from tieout.history.past import Past
 from tieout.report import Score
@@ -21,7 +20,7 @@ def checked_steps(past: Past, since: int, *, until: int | None = None, details: 
         if step < since:
             continue
         undone = past.undone(step)
-        with _collecting_afterwards():
+        with collector_paused(then_collect=True):
             if entry.actor == "model" and since < step <= (until or step):
                 checked[step] = CheckedStep(past, step, details=details)
             _note_mends(past, step, checked, undone)
@@ -36,19 +35,6 @@ def checked_steps(past: Past, since: int, *, until: int | None = None, details: 
             found = replace(found, report=one.report, mended=mended)
         steps.append(found)
     return tuple(steps)
-
-
-@contextmanager
-def _collecting_afterwards() -> Iterator[None]:
-    """A check builds many linked objects and frees few, so collecting as it goes doubles its time."""
-    enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if enabled:
-            gc.collect(0)
-            gc.enable()
 
 
 def _note_mends(past: Past, step: int, checked: Mapping[int, CheckedStep], undone: Mapping[int, int]) -> None:

@@ -10,6 +10,7 @@ from tieout.checker.tokens import clip
 from tieout.nouns import counted
 from tieout.panel.results import AGAINST, LABELS, ClaimReport, Ruling, SetAside, Vote
 from tieout.panel.tally import by_urgency
+from tieout.render.wording import Origin
 from tieout.report import Change, Finding, Location, Pattern, Unverified
 
 _QUOTED = 160  # characters of a claim or a passage in a message
@@ -66,9 +67,7 @@ def is_cut_short(ruling: Ruling) -> bool:
 
 
 def place(location: Location) -> str:
-    if location.address:
-        return f"{location.file} {location.address}"
-    return f"{location.file}:{location.line}" if location.line else location.file
+    return Origin("", prefix="").place(location)
 
 
 def with_votes_listed(found: ClaimReport) -> ClaimReport:

@@ -11,6 +11,7 @@ from dataclasses import replace
 from fnmatch import fnmatchcase
 from typing import NamedTuple
 
+from tieout.nouns import counted
 from tieout.report import Finding, Location, Unverified
 from tieout.rulebook import bans, checks, languages, units
 from tieout.rulebook.altered import Forms
@@ -150,7 +151,7 @@ def _use(check: Use, text: Text, hits: dict[Term, list[Hit]], forms: Forms) -> I
     named = " or ".join(map(str, check.terms))
     plain = len(check.terms) == 1 and not check.terms[0].is_pattern
     if count:
-        yield "count", f"{named} is used {count:,} time{'s' * (count != 1)}; the rule is {check.bounds}", None
+        yield "count", f"{named} is used {counted(count, 'time')}; the rule is {check.bounds}", None
     elif plain and (span := forms.of(check.terms[0].text)):
         found = quoted(text.prose.text[slice(*span)])
         yield "altered", f"{named} is required, but the text has only {found}", text.prose.in_source(*span)

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from tieout.formats.office.colours import colour_name, theme_colours
 from tieout.formats.office.objects import canonical_number
 from tieout.formats.office.package import Element, attribute, is_on
+from tieout.nouns import counted
 
 _BUILT_IN = {
     **{1: "0", 2: "0.00", 9: "0%", 10: "0.00%", 11: "0.00E+00", 12: "?/?", 13: "?/?", 48: "0.0E+0", 49: "@"},
@@ -110,5 +111,5 @@ def number_format(code: str) -> str:
     unit = re.sub(r"[\s\d#?.,()%+\-@]", "", literals + bare.replace("e+", "").replace("e-", ""))
     kind = "percent" if "%" in bare else "scientific" if re.search("e[+-]", bare) else "number"
     places = len(found[1]) if (found := re.search(r"\.([0#?]*)", bare)) else 0
-    words = [f"{kind} in {unit}" if unit else kind, f"{places} decimal{'s' * (places != 1)}"]
+    words = [f"{kind} in {unit}" if unit else kind, counted(places, "decimal")]
     return ", ".join(words + ["thousands"] * ("," in bare))

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
+from tieout.nouns import counted
 from tieout.panel.results import LABELS
 from tieout.studies.statistics import ordinal_alpha
 
@@ -56,4 +57,4 @@ def with_peers(claims: Iterable[Ballots], member: int) -> list[bool]:
 
 
 def _pattern(dissenters: int) -> str:
-    return f"{dissenters} dissenter{'s' * (dissenters > 1)}" if dissenters else "Unanimous"
+    return counted(dissenters, "dissenter") if dissenters else "Unanimous"
