@@ -228,16 +228,3 @@ def test_nothing_is_spent_without_a_yes(stdin, flags, status, words, capsys, mon
 def test_bad_input_gets_a_clear_error(words, message, capsys):
     assert main(["bench", *words.split()]) == 2
     assert message in capsys.readouterr().err
-
-
-def test_without_the_extra_the_help_works_and_a_run_names_the_install_command():
-    script = """if True:
-        import contextlib, sys
-        sys.modules["inspect_ai"] = sys.modules["genai_prices"] = None
-        from tieout.cli import main
-        with contextlib.suppress(SystemExit):
-            main(["bench", "--help"])
-        sys.exit(main(["bench", "report"]))"""
-    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
-    assert (done.returncode, "--model MODEL" in done.stdout) == (2, True)
-    assert 'pip install ".[bench]"' in done.stderr

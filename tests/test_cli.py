@@ -142,6 +142,35 @@ def test_a_closed_pipe_leaves_the_exit_status_alone() -> None:
     assert (done.returncode, done.stderr) == (1, b"")
 
 
+@pytest.mark.parametrize("closing", ["<&-", ">&-", "2>&-"])
+def test_a_stream_that_was_never_open_leaves_the_exit_status_alone(closing: str) -> None:
+    line = ["sh", "-c", f'"$@" {closing}', "sh", *TIEOUT, "repair", "stock.csv", "stock.csv"]
+    done = subprocess.run(line, capture_output=True)
+    assert (done.returncode, done.stderr) == (0, b"")
+
+
+@pytest.mark.parametrize(
+    "line",
+    ["check stock.csv stock.csv --asked Sort --output", "audit stock.csv --output", "audit stock.csv --fix --out"],
+)
+def test_an_output_that_cannot_be_written_is_refused_before_a_model_is_paid(line: str, capsys: Capture) -> None:
+    assert main([*line.split(), "gone/report", "--model", "cmd:touch called", "--no-cache"]) == 2
+    assert capsys.readouterr().err == "tieout: cannot write gone/report: No such file or directory\n"
+    assert not Path("called").exists()
+
+
+@pytest.mark.parametrize("guard", ["rules check {} --rules book.md", "claims {} --panel cmd:false"])
+def test_a_damaged_document_is_not_passed_over_in_silence(guard: str, capsys: Capture) -> None:
+    write({"book.md": '- Never say "synergy".\n', "docs/a.md": "Who built the mill?\n"})
+    for name in ("docs/cut.docx", "docs/logo.png"):
+        Path(name).write_bytes(b"PK\x03\x04\0\0\0\0")
+    assert main(guard.format("docs/cut.docx").split()) == 2
+    assert "docs/cut.docx: there is no text to check (not read: it is not a zip" in capsys.readouterr().err
+    assert main([*guard.format("docs").split(), "--strict"]) == 1
+    said = capsys.readouterr().out
+    assert "docs/cut.docx  not read: it is not a zip" in said and "logo" not in said
+
+
 def test_an_ascii_terminal_gets_a_report() -> None:
     write({"账本.csv": LOST_ROW})
     environment = {**os.environ, "PYTHONIOENCODING": "ascii"}

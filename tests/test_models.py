@@ -166,3 +166,20 @@ def test_a_command_that_fails_is_reported(code, said):
 def test_without_a_model_the_error_shows_the_way(name, said):
     with pytest.raises(tieout.TieoutError, match=said):
         edit(name)
+
+
+@pytest.mark.parametrize(
+    ("cut", "growth", "told"),
+    [
+        (json.dumps(actions(*(replace(f",{n},", f",{n + 5},") for n in range(200))))[:-9], 2, "it was cut off"),
+        ('{"actions": [' + f"{json.dumps(replace(',40,', ',45,'))}, " * 200 + '{"op', 1, "it repeated itself"),
+        ('{"actions": [' + " \n" * 2000, 1, "it repeated itself"),
+        ("", 2, "it was cut off"),  # all its room went on reasoning that is not shown
+    ],
+    ids=["long", "looping", "white space", "empty"],
+)
+def test_a_reply_that_was_cut_off_gets_more_room_unless_it_was_looping(cut, growth, told):
+    model = Scripted(PLAN, Reply(cut, truncated=True), EDIT)
+    assert edit(model).ok
+    assert model.queries[2].max_tokens == growth * model.queries[1].max_tokens
+    assert told in model.heard(2)

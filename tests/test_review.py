@@ -13,7 +13,7 @@ from urllib.parse import urlsplit
 import pytest
 from browsing import MARKUP, PATIENCE, admitted, ask, assert_inert, chromium
 
-from tieout import TieoutError
+from tieout import TieoutError, snapshot
 from tieout.api.reviewing import review
 from tieout.cli import main
 
@@ -164,14 +164,31 @@ def test_ctrl_c_ends_with_the_report_and_leaves_no_trace(command):
     assert list(AFTER.parent.iterdir()) == [AFTER]
 
 
-def test_the_library_returns_the_report_as_it_stands():
+def mended_in_review(*paths, **options):
     links, reports = queue.Queue(), queue.Queue()
-    threading.Thread(target=lambda: reports.put(review("stock.tsv", "new", ready=links.put)), daemon=True).start()
+    threading.Thread(target=lambda: reports.put(review(*paths, ready=links.put, **options)), daemon=True).start()
     link = links.get(timeout=PATIENCE)
     home, pass_ = admitted(link)
     for choice in ("mend-all", "finish"):
         ask(link, "POST", f"{home}decide", f"choice={choice}", **pass_)
-    assert [finding.kind for finding in reports.get(timeout=PATIENCE).findings] == ["changed"]
+    return [finding.kind for finding in reports.get(timeout=PATIENCE).findings]
+
+
+def test_the_library_returns_the_report_as_it_stands():
+    assert mended_in_review("stock.tsv", "new") == ["changed"]
+
+
+def test_the_library_reviews_a_step_of_the_history():
+    AFTER.write_text(STOCK)
+    snapshot("new")
+    AFTER.write_text(EDITED)
+    snapshot("new", delegated=True)
+    assert mended_in_review("new", step=2) == ["changed"]
+    assert LOST in AFTER.read_text()
+    with pytest.raises(TieoutError, match="no request or limits"):
+        review("new", step=2, asked="Drop the whisk")
+    with pytest.raises(TieoutError, match="give before and after, or step"):
+        review("new")
 
 
 def test_a_review_that_cannot_start_says_why():

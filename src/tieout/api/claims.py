@@ -8,7 +8,8 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from tieout import formats, progress, sources
-from tieout.api.paths import is_private
+from tieout.api.paths import PathName, is_private
+from tieout.api.unread import unread
 from tieout.api.waiting import wait_for
 from tieout.document import Document
 from tieout.errors import TieoutError
@@ -19,8 +20,6 @@ if TYPE_CHECKING:
     from tieout.models import Model
     from tieout.panel import ClaimReport
     from tieout.panel.evidence import Evidence
-
-PathName = str | os.PathLike[str]
 
 TEXT = "<text>"  # what text that is in no file is called
 
@@ -59,9 +58,12 @@ def claims_in(
     from tieout.panel import Panel  # late: it brings pydantic and asyncio
 
     meter = Meter(budget)
+    if len(notes := unread(subject.files)) == len(subject.files):
+        raise TieoutError(f"{subject.label}: there is no text to check ({notes[0].message})")
     found = read_evidence(evidence, without=_paths(subject) if subject.label != TEXT else ())
     seated = Panel.seat([panel] if isinstance(panel, str) else panel, found, extractor=model, meter=meter, **options)
-    return wait_for(seated.hear(subject.files))
+    report = wait_for(seated.hear(subject.files))
+    return replace(report, unverified=(*notes, *report.unverified))
 
 
 def read_subject(path: PathName | None, text: str | None) -> Side:

@@ -75,6 +75,8 @@ async def edit_async(paths: Path | Iterable[Path], instruction: str, **options: 
 
     _refuse_unknown(options, Options.__annotations__)
     terms = _terms(instruction, options)
+    if options.get("context_window", CONTEXT_WINDOW) < 1:
+        raise TieoutError("the context window must be 1 token or more")
     named = listed(paths)
     desk = Desk(named, listed(options.get("context", ())), options.get("out"))
     oversight = Oversight(Policy.load(desk.root), instruction, named, options.get("consult"))

@@ -1,5 +1,6 @@
 """Paths as callers give them."""
 
+import errno
 import os
 from collections.abc import Iterable
 
@@ -29,3 +30,21 @@ def content_of(path: PathName | None, text: str | bytes | None = None) -> bytes:
 def is_private(name: str, place: PathName) -> bool:
     """Whether a folder's file is kept from models: a hidden one may hold secrets, and a link may lead out of it."""
     return "/." in f"/{name}" or os.path.islink(place)
+
+
+def require_writable(path: PathName) -> None:
+    """Raise now what writing a file there would raise after the work is done."""
+    if not os.fspath(path):
+        raise TieoutError("the path to write is empty")
+    folder = os.path.dirname(os.path.realpath(path))
+    if os.path.isdir(path):
+        fault = errno.EISDIR
+    elif os.path.exists(path) and not os.path.isfile(path):  # a pipe or a device
+        return
+    elif not os.path.isdir(folder):
+        fault = errno.ENOTDIR if os.path.exists(folder) else errno.ENOENT
+    elif not os.access(folder, os.W_OK):
+        fault = errno.EACCES
+    else:
+        return
+    raise TieoutError(f"cannot write {os.fspath(path)}: {os.strerror(fault)}")

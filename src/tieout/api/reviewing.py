@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from tieout.api.checking import check_pair, contract_of
 from tieout.api.history import accept
+from tieout.api.paths import PathName
 from tieout.api.repairing import Repair
 from tieout.contract import Contract
 from tieout.errors import TieoutError
@@ -18,12 +19,10 @@ from tieout.sources import Pair
 if TYPE_CHECKING:
     from tieout.reviewer import Outcome, View
 
-PathName = str | os.PathLike[str]
-
 
 def review(
-    before: PathName,
-    after: PathName,
+    before: PathName | None = None,
+    after: PathName | None = None,
     *,
     asked: str = "",
     allow: Iterable[str] = (),
@@ -31,17 +30,29 @@ def review(
     exact: bool = False,
     dates: str = "",
     decimal: str = "",
+    step: int | None = None,
     port: int = 0,
     ready: Callable[[str], object] | None = None,
 ) -> Report:
     """Serve the check of `before` against `after` on 127.0.0.1, for a person to accept or mend each finding.
+
+    With `step`, a step of the history at or above `before`, review that step against its own request.
 
     `ready` is given the page's link, which works once; by default it is opened in a browser. Port 0 is any free one.
     Each mend changes `after`, as one step of its history. Returns when the person finishes, with the report as it
     then stands. Raises TieoutError if the review cannot start.
     """
     contract = contract_of(asked, allow, keep, exact, dates, decimal)
-    return Review(before, after, contract).serve(port, ready or open_in_browser)
+    ready = ready or open_in_browser
+    if step is not None:
+        from tieout.api.turns import StepReview
+
+        if after is not None or contract != Contract():
+            raise TieoutError("step takes one path at most, and no request or limits: it is held to its own")
+        return StepReview(step, "." if before is None else before).serve(port, ready)
+    if before is None or after is None:
+        raise TieoutError("give before and after, or step")
+    return Review(before, after, contract).serve(port, ready)
 
 
 def open_in_browser(link: str) -> None:

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, cast
 
 from tieout import history, sources
 from tieout.api.paths import is_private, listed
+from tieout.api.unread import unread
 from tieout.api.waiting import wait_for
 from tieout.contract import Contract
 from tieout.errors import TieoutError
@@ -176,8 +177,12 @@ class Job:
         return self._settled(wait_for(rulebook.check(self.files, self.rules, client)))
 
     def _settled(self, report: RuleReport) -> RuleReport:
-        if not report.after_files:
-            raise TieoutError(f"{', '.join(self.paths)}: there is no text to check")
+        checked = set(report.after_files)
+        notes = unread({name: data for name, data in self.files.items() if name not in checked}, self.paths)
+        if not checked:
+            why = f" ({notes[0].message})" if notes else ""
+            raise TieoutError(f"{', '.join(self.paths)}: there is no text to check{why}")
+        report = replace(report, unverified=(*notes, *report.unverified))
         return cast("RuleReport", report.accepting(self._accepted))
 
     def fix(self, client: Client | None, pick: Iterable[str] | None, *, in_place: bool) -> RuleFix:

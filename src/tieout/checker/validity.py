@@ -92,7 +92,7 @@ def _validated(
             account.unverified.append(Unverified(message, cut_short=True))
     if skipped:
         names = names_of([document.name for document in skipped])
-        needs = missing_extra("checking it", validators.EXTRA)
+        needs = missing_extra("checking it", validators.EXTRA, anywhere=True)
         account.unverified.append(Unverified(f"the syntax of {names}: {needs}"))
 
 

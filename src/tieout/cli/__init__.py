@@ -8,13 +8,10 @@ import sys
 from collections.abc import Sequence
 from contextlib import AbstractContextManager, nullcontext
 from importlib import import_module
-from typing import TYPE_CHECKING
+from typing import NoReturn
 
 from tieout import __version__
 from tieout.errors import TieoutError
-
-if TYPE_CHECKING:
-    import argparse
 
 # Each is the module of that name here, with `run(argv) -> int`. Only the one that runs is imported.
 _COMMANDS = {
@@ -55,6 +52,12 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 def _run(words: list[str]) -> int:
+    # A stream that was closed before the start, as by `2>&-`, is None.
+    for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
+        if getattr(sys, name) is None:
+            setattr(sys, name, open(os.devnull, mode, encoding="utf-8"))  # noqa: SIM115
+    if words[:1] == ["help"]:
+        words = [*words[1:], "--help"]
     if words[:1] == ["hook"]:  # it must start quickly, and has its own way to fail
         from tieout.cli import hook
 
@@ -63,7 +66,7 @@ def _run(words: list[str]) -> int:
 
     try:
         if not words or words[0] not in _COMMANDS:
-            _parser().parse_args(words)  # prints the help, the version or the mistake, and exits
+            _refuse(words)
         with _progress_shown():
             status: int = import_module(f"{__name__}.{words[0]}").run(words[1:])
     except TieoutError as error:
@@ -86,16 +89,9 @@ def _progress_shown() -> AbstractContextManager[None]:
     return shown_on(sys.stderr)
 
 
-def _parser() -> argparse.ArgumentParser:
-    import argparse
+def _refuse(words: Sequence[str]) -> NoReturn:
+    from tieout.cli.parser import Menu
 
-    parser = argparse.ArgumentParser(
-        prog="tieout",
-        description="Account for every record and value after a language model edits a document.",
-        allow_abbrev=False,
-    )
-    parser.add_argument("--version", action="version", version=f"tieout {__version__}")
-    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
-    for name, summary in _COMMANDS.items():
-        commands.add_parser(name, help=summary)
-    return parser
+    menu = Menu("", "Account for every record and value after a language model edits a document.", _COMMANDS)
+    menu.add_argument("--version", action="version", version=f"tieout {__version__}")
+    menu.refuse(words)

@@ -21,7 +21,7 @@ With no ID, list the accepted findings."""
 
 
 def run(argv: Sequence[str]) -> int:
-    parser = workspace.parser_for("accept", "%(prog)s [ID ...] [--forget] [options]", _DESCRIPTION)
+    parser = workspace.parser_for("accept", "[ID...] [--forget]", _DESCRIPTION)
     parser.add_argument("ids", nargs="*", metavar="ID", help="such as 3fa91c07be")
     parser.add_argument("--forget", action="store_true", help="make these findings count again")
     arguments = parser.parse_intermixed_args(argv)

@@ -8,9 +8,10 @@ import sys
 from collections.abc import Sequence
 
 from tieout.api import auditing
-from tieout.api.paths import content_of
+from tieout.api.paths import content_of, require_writable
 from tieout.auditor.result import Fix
 from tieout.cli import modelling, output
+from tieout.cli.parser import Parser, share
 from tieout.cli.streams import FINDINGS, TIES_OUT, read_input, screen_of, write
 from tieout.errors import TieoutError
 from tieout.nouns import counted
@@ -24,7 +25,7 @@ recomputed with no model; --model has the other steps judged one by one.
   tieout audit answer.md
   tieout audit answer.md --question "..." --model "cmd:claude -p" --fix
 
-Exit status: 0 no step is wrong, or a fix passed; 1 findings; 2 it could not run."""
+Exit status: 0 no step is wrong or a fix passed, 1 findings, 2 it could not run."""
 _PASSED_ON = ("question", "model", "role", "fix", "rounds", "budget", "timeout", "concurrency", "cache")
 _STDIN = "stdin"
 
@@ -50,31 +51,24 @@ def run(argv: Sequence[str]) -> int:
 
 
 def _parser() -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(
-        prog="tieout audit",
-        usage="%(prog)s [FILE] [options]",
-        description=_DESCRIPTION,
-        formatter_class=argparse.RawDescriptionHelpFormatter,
-        allow_abbrev=False,
-    )
+    parser = Parser("audit", "[FILE]", _DESCRIPTION)
     parser.add_argument("file", nargs="?", default="-", metavar="FILE", help="the reasoning; standard input by default")
     parser.add_argument("--question", default="", metavar="TEXT", help="what the reasoning answers")
     add = modelling.add_options(parser, "also have this model judge each step").add_argument
     roles = "whose words a step is shown as (user). memory lets the text into the system role: trust it first"
     add("--role", choices=auditing.ROLES, default="user", help=roles)
-    add = parser.add_argument_group("fixing").add_argument
+    group = parser.add_argument_group("fixing")
+    add = group.add_argument
     add("--fix", action="store_true", help="resume from the first wrong step, and print the new answer if it passes")
-    add("--rounds", type=int, default=auditing.ROUNDS, metavar="N", help=f"attempts at most ({auditing.ROUNDS})")
+    share(group, "--rounds", default=auditing.ROUNDS)
     add("--out", metavar="FILE", help="write the new answer to FILE")
-    output.add_options(parser)
+    output.add_guard_options(parser, "every finding, and all that was not verified")
     return parser
 
 
 def _refuse_misuse(arguments: argparse.Namespace) -> None:
-    if arguments.file == "-" and (sys.stdin is None or sys.stdin.isatty()):
+    if arguments.file == "-" and sys.stdin.isatty():
         raise TieoutError("name a file to audit, or pipe the text in")
-    if arguments.redline is not None:
-        raise TieoutError("--redline compares two Word documents, and an audit has one text")
     if arguments.out is None:
         if arguments.fix and arguments.format not in ("terminal", "json"):
             raise TieoutError(f"--format {arguments.format} has no place for the new answer: add --out FILE")
@@ -83,6 +77,7 @@ def _refuse_misuse(arguments: argparse.Namespace) -> None:
         raise TieoutError("--out takes the new answer of --fix; --output takes the report")
     if not arguments.out or os.path.isdir(arguments.out):
         raise TieoutError("--out needs the name of a file")
+    require_writable(arguments.out)
     if os.path.realpath(arguments.out) in map(os.path.realpath, filter(None, (arguments.file, arguments.output))):
         raise TieoutError(f"will not write the new answer over {arguments.out}: choose another file")
 

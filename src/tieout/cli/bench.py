@@ -10,6 +10,7 @@ from dataclasses import Field, fields
 from typing import Any
 
 from tieout.cli import modelling
+from tieout.cli.parser import Parser, share
 from tieout.cli.streams import TIES_OUT, confirmed, fail, screen_of, write
 from tieout.nouns import counted
 from tieout.render import to_json
@@ -19,8 +20,9 @@ from tieout.studies.results import Bench, Estimate
 from tieout.studies.study import ARMS
 
 _DESCRIPTION = """\
-Measure models on five studies of delegated work, bare and behind tieout's guards.
-It shows an estimate and asks first. Run the same command again to resume.
+Measure models on five studies of delegated work, bare and behind tieout's
+guards. It shows an estimate and asks first; --dry-run stops there, and calls
+no model. Run the same command again to resume.
 
   tieout bench relay --model openai:NAME --samples 3
   tieout bench density roles --model ollama:NAME --model "cmd:claude -p"
@@ -31,9 +33,13 @@ It shows an estimate and asks first. Run the same command again to resume.
 
 `tieout bench TASK --help` adds that task's own options.
 
-Exit status: 0 every sample was scored; 2 some were not, or it could not run."""
-_REPORT = "Make one HTML page of the runs in the logs, with plots, rankings and a plain answer."
-_EXPORT = "Write verified edits, and rejected beside accepted attempts, as JSON Lines for fine-tuning."
+Exit status: 0 every sample was scored, 2 some were not, or it could not run."""
+_REPORT = """\
+Make one HTML page of the runs in the logs, with plots, rankings and a plain
+answer. With --json, there is a page only if --out names one."""
+_EXPORT = """\
+Write verified edits, and rejected beside accepted attempts, as JSON Lines for
+fine-tuning."""
 _LONGEST_DEFAULT = 30  # characters; a longer one is left out of the help
 _PAGE = "tieout-bench.html"
 _PASSED_ON = ("arm", "samples", "logs", "concurrency", "timeout", "retries")
@@ -76,7 +82,7 @@ def _agreed(estimate: Estimate, arguments: argparse.Namespace) -> bool:
 
 
 def _why_not_asked() -> str:
-    return "" if sys.stdin and sys.stdin.isatty() else ", as there is nobody to ask: add --yes"
+    return "" if sys.stdin.isatty() else ", as there is nobody to ask: add --yes"
 
 
 def _show(result: Bench, arguments: argparse.Namespace) -> None:
@@ -102,33 +108,21 @@ def _export(arguments: argparse.Namespace) -> int:
     return TIES_OUT
 
 
-def _new_parser(action: str, usage: str, description: str) -> argparse.ArgumentParser:
-    layout = argparse.RawDescriptionHelpFormatter
-    prog, usage = f"tieout bench {action}".strip(), f"%(prog)s {usage} [options]"
-    return argparse.ArgumentParser(prog, usage, description, formatter_class=layout, allow_abbrev=False)
-
-
 def _parser(shown: Sequence[str]) -> tuple[argparse.ArgumentParser, list[str]]:
     """With the names of the tasks' options. The help lists those of the tasks that are `shown`."""
     studies = [study_named(name) for name in dict.fromkeys((*shown, *STUDIES))]
     tasks = "\n".join(f"  {name:<12}{study_named(name).title}" for name in STUDIES)
-    parser = _new_parser("", "TASK... --model MODEL", _DESCRIPTION.format(tasks=f"Tasks:\n{tasks}"))
+    parser = Parser("bench", "TASK... --model MODEL", _DESCRIPTION.format(tasks=f"Tasks:\n{tasks}"))
     add = parser.add_argument
     add("tasks", nargs="+", metavar="TASK", help="one or more of the tasks above")
     add("--arm", choices=ARMS, help="run only this arm")
     add("--samples", type=int, metavar="N", help="run only the first N samples of each task")
-    add("--logs", default=LOGS, metavar="DIR", help=f"where Inspect's logs go ({LOGS})")
-    add("--yes", "-y", action="store_true", help="spend without asking")
-    add("--dry-run", action="store_true", help="show the estimate, and call no model")
-    add("--json", action="store_true", help="print the results as JSON")
-    add = parser.add_argument_group(
-        "model", f"{modelling.NAMES}\nInspect's names, such as groq/NAME, work too."
-    ).add_argument
+    add("--logs", default=LOGS, metavar="FOLDER", help=f"where Inspect's logs go ({LOGS})")
+    share(parser, "--yes", "--dry-run", "--json")
+    group = parser.add_argument_group("model", f"{modelling.NAMES} Inspect's names, such as groq/NAME, work too.")
+    add = group.add_argument
     add("--model", "-m", action="append", default=[], help="a model to measure; repeatable")
-    add("--timeout", type=float, default=TIMEOUT, metavar="SECONDS", help=f"for one call ({TIMEOUT:g})")
-    add(
-        "--concurrency", type=int, default=CONCURRENCY, metavar="N", help=f"calls at once to each model ({CONCURRENCY})"
-    )
+    modelling.add_limits(group, TIMEOUT, CONCURRENCY)
     add("--retries", type=int, default=RETRIES, metavar="N", help=f"of a call that fails ({RETRIES})")
     names: list[str] = []
     for study in studies:
@@ -154,20 +148,18 @@ def _described(option: Field[Any], *, is_shown: bool) -> dict[str, Any]:
 
 
 def _report_parser() -> argparse.ArgumentParser:
-    parser = _new_parser("report", "[LOGS...]", _REPORT)
+    parser = Parser("bench report", "[LOGS...]", _REPORT)
     parser.add_argument("logs", nargs="*", metavar="LOGS", help=f"a log, or a folder of logs ({LOGS})")
     parser.add_argument("--out", metavar="FILE", help=f"write the page to FILE ({_PAGE})")
-    parser.add_argument(
-        "--json", action="store_true", help="print the results as JSON, and make a page only with --out"
-    )
+    share(parser, "--json")
     return parser
 
 
 def _export_parser() -> argparse.ArgumentParser:
-    parser = _new_parser("export", "[LOGS...]", _EXPORT)
+    parser = Parser("bench export", "[LOGS...]", _EXPORT)
     add = parser.add_argument
     add("logs", nargs="*", metavar="LOGS", help=f"a log of relay, or a folder of logs ({LOGS})")
-    add("--history", metavar="DIR", help="take the edits that tieout edit has made in DIR")
-    add("--out", default=EXPORTS, metavar="DIR", help=f"write the files into DIR ({EXPORTS})")
-    add("--json", action="store_true", help="print the counts as JSON")
+    add("--history", metavar="FOLDER", help="take the edits that tieout edit has made in FOLDER")
+    add("--out", default=EXPORTS, metavar="FOLDER", help=f"write the files into FOLDER ({EXPORTS})")
+    share(parser, "--json")
     return parser

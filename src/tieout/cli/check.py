@@ -11,6 +11,7 @@ from importlib import import_module
 from tieout.api.checking import check_pair
 from tieout.cli import modelling, output, workspace
 from tieout.cli.options import ContractParser, contract_from
+from tieout.cli.parser import share
 from tieout.cli.streams import FINDINGS, TIES_OUT, warn
 from tieout.contract import Contract
 from tieout.errors import TieoutError
@@ -93,9 +94,7 @@ def _check_history(arguments: argparse.Namespace, contract: Contract) -> Report:
 
 
 def _parser() -> argparse.ArgumentParser:
-    parser = ContractParser(
-        "check", "%(prog)s [BEFORE AFTER | PATH | REV | REV1..REV2 | --since STEP] [options]", _DESCRIPTION
-    )
+    parser = ContractParser("check", "[BEFORE AFTER | PATH | REV | --since STEP]", _DESCRIPTION)
     parser.add_argument("before", nargs="?", metavar="BEFORE", help="the original")
     parser.add_argument("after", nargs="?", metavar="AFTER", help="the edited version")
     git = parser.add_argument_group("git")
@@ -106,7 +105,7 @@ def _parser() -> argparse.ArgumentParser:
     history = parser.add_argument_group("history")
     since = "start from this step of `tieout log`; --asked is for the changes not yet recorded"
     history.add_argument("--since", type=int, metavar="STEP", help=since)
-    workspace.add_place(history)
+    share(history, "--in")
     modelling.add_options(parser, "have a model read the request, and compare the meaning of reworded text")
     output.add_options(parser)
     return parser

@@ -10,10 +10,11 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import cast
 
-from tieout import history, settings
+from tieout import formats, history, settings
 from tieout.api.claims import TEXT, claims_in, read_subject
 from tieout.cli import modelling, output
-from tieout.cli.streams import FINDINGS, TIES_OUT, fail, screen_of, write
+from tieout.cli.parser import Parser, share
+from tieout.cli.streams import FINDINGS, TIES_OUT, fail, read_input, screen_of, write
 from tieout.errors import TieoutError
 from tieout.panel import ClaimReport
 from tieout.panel.ballots import to_ballots
@@ -23,20 +24,19 @@ from tieout.render import Origin
 from tieout.sources import Pair, Side
 
 _DESCRIPTION = """\
-Put each claim in a document to a panel of models, which vote alone and may abstain.
+Put each claim in a document to a panel of models, which vote alone and may
+abstain.
 
   tieout claims report.md --panel entailment --evidence sources/
-  tieout claims "Oslo is in Sweden." --panel openai:NAME anthropic:NAME google:NAME
+  tieout claims "Oslo is in Sweden." --panel openai:NAME google:NAME
 
-Exit status: 0 nothing is refuted or disputed, 1 something is, 2 it could not run."""
+Exit status: 0 no claim is refuted or disputed, 1 one is, 2 it could not run."""
 # So that a mistyped name is reported, and not put to the panel: one word, or words that end in a suffix.
 _LIKE_A_PATH = re.compile(r"[!-~]+|[^\n]*\.(?:md|txt|html?|rst|tex|docx|pptx|xlsx|pdf|ipynb)", re.IGNORECASE)
 
 
 def run(argv: Sequence[str]) -> int:
     arguments = _parser().parse_args(argv)
-    if arguments.redline is not None:
-        raise TieoutError("--redline needs two versions of a document, and claims has one")
     strict = settings.load().strict if arguments.strict is None else arguments.strict
     subject = _subject(arguments.subject)
     _spare_evidence(arguments)
@@ -54,11 +54,18 @@ def run(argv: Sequence[str]) -> int:
 
 def _subject(given: str) -> Side:
     if given == "-":
-        return read_subject(None, sys.stdin.buffer.read().decode("utf-8-sig", errors="replace"))
+        return read_subject(None, _piped())
     if is_url(given) and " " not in given:
         raise TieoutError("only evidence is fetched; save the page, and name the file")
     is_path = os.path.lexists(given) or _LIKE_A_PATH.fullmatch(given)
     return read_subject(given, None) if is_path else read_subject(None, given)
+
+
+def _piped() -> str:
+    document = formats.read("text.md", read_input())
+    if document.family == "binary":
+        raise TieoutError("cannot read stdin: it is not text")
+    return document.text
 
 
 def _spare_evidence(arguments: argparse.Namespace) -> None:
@@ -78,16 +85,13 @@ def _show(report: ClaimReport, subject: Side, arguments: argparse.Namespace) -> 
 
 
 def _parser() -> argparse.ArgumentParser:
-    usage = "%(prog)s FILE-OR-TEXT --panel MODEL... [--evidence PATH-OR-URL...] [options]"
-    layout = argparse.RawDescriptionHelpFormatter
-    parser = argparse.ArgumentParser("tieout claims", usage, _DESCRIPTION, formatter_class=layout, allow_abbrev=False)
+    parser = Parser("claims", "FILE-OR-TEXT --panel MODEL...", _DESCRIPTION)
     add = parser.add_argument
     add("subject", metavar="FILE-OR-TEXT", help="a file, a folder, the text itself, or - for standard input")
-    members = "who votes: models, or 'entailment' for the local one"
-    add("--panel", action="extend", nargs="+", required=True, metavar="MODEL", help=members)
+    share(parser, "--panel", required=True)
     sources = "files, folders and pages to judge by; no other address is fetched"
     add("--evidence", action="extend", nargs="+", default=[], metavar="PATH-OR-URL", help=sources)
     add("--web", action="store_true", help="let members search the web, where their provider offers it")
     modelling.add_options(parser, "have this model divide sentences into single facts")
-    output.add_options(parser)
+    output.add_guard_options(parser, "every claim, with its votes", reads_settings=True)
     return parser

@@ -11,6 +11,7 @@ from functools import partial
 from tieout.api.editing import CONTEXT_WINDOW, edit
 from tieout.cli import modelling
 from tieout.cli.options import ContractParser, contract_from
+from tieout.cli.parser import share
 from tieout.cli.streams import FINDINGS, TIES_OUT, confirmed, screen_of, write
 from tieout.editor.outcome import Edit, Plan, PlannedStep
 from tieout.errors import TieoutError
@@ -35,7 +36,7 @@ def run(argv: Sequence[str]) -> int:
     asks = not (arguments.yes or arguments.dry_run or arguments.out)
     interactive = sys.stdin.isatty() and not arguments.json
     if asks and not interactive and (arguments.model or os.environ.get("TIEOUT_MODEL")):
-        raise TieoutError("there is nobody to ask before writing: add --yes, --dry-run or --out DIR")
+        raise TieoutError("there is nobody to ask before writing: add --yes, --dry-run or --out FOLDER")
     result = edit(
         arguments.paths,
         contract.asked,
@@ -65,27 +66,29 @@ _PASSED_ON = (
 
 
 def _parser() -> argparse.ArgumentParser:
-    parser = ContractParser("edit", "%(prog)s PATH... -i TEXT --model MODEL [options]", _DESCRIPTION)
+    parser = ContractParser("edit", "PATH... -i TEXT --model MODEL", _DESCRIPTION)
     add = parser.add_argument
     add("paths", nargs="+", metavar="PATH", help="a file or folder that may change")
-    add("-i", "--instruction", dest="asked", action="append", metavar="TEXT", help="the request; the same as --asked")
+    add("--instruction", "-i", dest="asked", action="append", metavar="TEXT", help="the request; the same as --asked")
     add("--context", action="append", default=[], metavar="PATH", help="may be read, not changed; repeatable")
-    add = modelling.add_options(parser, "the model; TIEOUT_MODEL sets a default").add_argument
-    add("--context-window", type=int, default=CONTEXT_WINDOW, metavar="TOKENS", help=f"({CONTEXT_WINDOW})")
-    add = parser.add_argument_group("checking").add_argument
-    add("--rounds", type=int, default=3, metavar="N", help="attempts at most (3)")
-    add("--rules", action="append", default=[], metavar="BOOK", help="break none of its rules; repeatable")
+    add = modelling.add_options(parser, modelling.DEFAULT).add_argument
+    window = f"how much the model can read at once ({CONTEXT_WINDOW})"
+    add("--context-window", type=int, default=CONTEXT_WINDOW, metavar="TOKENS", help=window)
+    group = parser.add_argument_group("checking")
+    add = group.add_argument
+    share(group, "--rounds", default=3)
+    share(group, "--rules")
     add("--claims", action="append", default=[], metavar="MODEL", help="put new claims to this panel; repeatable")
     add("--audit", action="store_true", help="audit new reasoning and arithmetic")
     add("--round-trip", action="store_true", help="also have the edit undone, and compare with the original")
-    add("--strict", action=argparse.BooleanOptionalAction, help="refuse if anything could not be verified")
-    add = parser.add_argument_group("outcome").add_argument
-    add("--yes", "-y", action="store_true", help="write without asking")
-    add("--dry-run", action="store_true", help="write nothing")
-    add("--out", metavar="DIR", help="write the result to a new folder")
+    share(group, "--strict", action=argparse.BooleanOptionalAction)
+    group = parser.add_argument_group("outcome")
+    add = group.add_argument
+    share(group, "--yes", "--dry-run")
+    add("--out", metavar="FOLDER", help="write the result to a new folder")
     add("--track-changes", action="store_true", help="in docx, write the edit as tracked changes")
-    add("--all", action="store_true", help="show every finding and every changed line")
-    add("--json", action="store_true", help="print the outcome as JSON")
+    add("--all", action="store_true", help="list every finding and every changed line")
+    share(group, "--json")
     return parser
 
 

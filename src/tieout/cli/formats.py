@@ -1,9 +1,9 @@
 """`tieout formats`."""
 
-import argparse
 import sys
 from collections.abc import Sequence
 
+from tieout.cli.parser import Parser, share
 from tieout.cli.streams import TIES_OUT, screen_of, write
 from tieout.errors import missing_extra
 from tieout.formats import known
@@ -13,10 +13,8 @@ from tieout.render.screen import BOLD, DIM, Cell
 
 
 def run(argv: Sequence[str]) -> int:
-    parser = argparse.ArgumentParser(
-        "tieout formats", description="List the formats that tieout reads, and what it checks in each."
-    )
-    parser.add_argument("--json", action="store_true", help="print the list as JSON")
+    parser = Parser("formats", "", "List the formats that tieout reads, and what it checks in each.")
+    share(parser, "--json")
     write(sys.stdout, _listing(parser.parse_args(argv).json))
     return TIES_OUT
 

@@ -19,7 +19,7 @@ runs this itself, once `tieout install` has put it in the project's settings.
   before a tool   apply the policy
   at the end      check all that changed, and send damage back
 
-The answer is JSON. The exit status is always 0, since agents take 2 for a block.
+The answer is JSON. The exit status is always 0, as agents take 2 for a block.
 """
 
 

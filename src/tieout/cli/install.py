@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-import argparse
 import os
 from collections.abc import Iterator, Sequence
 
 from tieout.cli import workspace
+from tieout.cli.parser import Parser, share
 from tieout.cli.streams import TIES_OUT
 from tieout.integrations.installing import TARGETS, Installation, install
 
@@ -29,15 +29,11 @@ _NEXT = {
 
 
 def run(argv: Sequence[str]) -> int:
-    layout = argparse.RawDescriptionHelpFormatter
-    parser = argparse.ArgumentParser(
-        "tieout install", "%(prog)s TARGET [options]", _DESCRIPTION, formatter_class=layout, allow_abbrev=False
-    )
+    parser = Parser("install", "TARGET", _DESCRIPTION)
     parser.add_argument("target", choices=TARGETS, metavar="TARGET", help=", ".join(TARGETS))
     parser.add_argument("--uninstall", action="store_true", help="take tieout out again")
-    parser.add_argument("--dry-run", action="store_true", help="show what would be written, and write nothing")
-    parser.add_argument("--in", dest="place", default=".", metavar="FOLDER", help="the project, if not the one here")
-    parser.add_argument("--json", action="store_true", help="print the result as JSON")
+    share(parser, "--in", default=".")
+    share(parser, "--dry-run", "--json")
     arguments = parser.parse_args(argv)
     done = install(arguments.target, arguments.place, uninstall=arguments.uninstall, dry_run=arguments.dry_run)
     workspace.answer(arguments, done.to_dict(), *_lines(done, arguments.uninstall, arguments.dry_run))

@@ -20,7 +20,7 @@ With --find: 0 the value is there, 1 it was lost or is in no version."""
 
 
 def run(argv: Sequence[str]) -> int:
-    parser = workspace.parser_for("log", "%(prog)s [--find VALUE] [options]", _DESCRIPTION)
+    parser = workspace.parser_for("log", "[--find VALUE]", _DESCRIPTION)
     parser.add_argument("--find", metavar="VALUE", help="list the steps in which VALUE came or went")
     parser.add_argument("--last", type=int, metavar="N", help="list only the last N steps")
     parser.add_argument("--all", action="store_true", help="list every file, pattern and finding of each step")

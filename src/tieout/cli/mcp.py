@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from importlib.util import find_spec
 
 from tieout.cli import modelling
+from tieout.cli.parser import Parser, share
 from tieout.cli.streams import TIES_OUT
 from tieout.errors import missing_extra
 
@@ -34,9 +35,8 @@ def run(argv: Sequence[str]) -> int:
 
 
 def _parser() -> argparse.ArgumentParser:
-    layout = argparse.RawDescriptionHelpFormatter
-    parser = argparse.ArgumentParser("tieout mcp", description=_DESCRIPTION, formatter_class=layout, allow_abbrev=False)
+    parser = Parser("mcp", "[ROOT]", _DESCRIPTION)
     parser.add_argument("root", nargs="?", default=".", metavar="ROOT", help="the folder to serve; by default this one")
-    add = modelling.add_options(parser, "a second reader for check, rules and audit; by default none").add_argument
-    add("--panel", nargs="+", action="extend", default=[], metavar="MODEL", help="the models that vote on claims")
+    group = modelling.add_options(parser, "a second reader for check, rules and audit; by default none")
+    share(group, "--panel", default=[])
     return parser

@@ -13,8 +13,10 @@ if TYPE_CHECKING:
     from tieout.models.usage import Usage
 
 NAMES = """\
-MODEL is openai:NAME, anthropic:NAME, google:NAME or ollama:NAME; one of those with
-@URL for another server; or "cmd:COMMAND" for a program that answers on stdout."""
+MODEL is openai:NAME, anthropic:NAME, google:NAME or ollama:NAME; one of those
+with @URL for another server; or "cmd:COMMAND" for a program that answers on
+standard output."""
+DEFAULT = "the model; TIEOUT_MODEL sets a default"
 
 
 def add_options(parser: argparse.ArgumentParser, purpose: str) -> argparse._ArgumentGroup:
@@ -22,10 +24,15 @@ def add_options(parser: argparse.ArgumentParser, purpose: str) -> argparse._Argu
     add = group.add_argument
     add("--model", "-m", help=purpose)
     add("--budget", metavar="AMOUNT", help="stop at so many dollars (0.50usd) or tokens (50k)")
-    add("--timeout", type=float, default=300.0, metavar="SECONDS", help="for one call (300)")
-    add("--concurrency", type=int, default=4, metavar="N", help="calls at once (4)")
+    add_limits(group, 300.0, 4)
     add("--no-cache", dest="cache", action="store_false", help="neither use nor store earlier replies")
     return group
+
+
+def add_limits(group: argparse._ArgumentGroup, timeout: float, concurrency: int) -> None:
+    add = group.add_argument
+    add("--timeout", type=float, default=timeout, metavar="SECONDS", help=f"for one call ({timeout:g})")
+    add("--concurrency", type=int, default=concurrency, metavar="N", help=f"calls at once ({concurrency})")
 
 
 def client_from(arguments: argparse.Namespace) -> Client:

@@ -3,25 +3,19 @@
 from __future__ import annotations
 
 import argparse
-import sys
-from functools import partial
 
 from tieout import settings
 from tieout.api.checking import contract_of
-from tieout.cli.streams import screen_of
+from tieout.cli.parser import Parser
 from tieout.contract import DATE_ORDERS, DECIMAL_MARKS, Contract
-from tieout.render.screen import Cell
-
-_HELP_WIDTH = 80
+from tieout.render.screen import Cell, Screen
 
 
-class ContractParser(argparse.ArgumentParser):
+class ContractParser(Parser):
     """A command's parser with --asked, --allow, --keep and --exact, and the flags for ambiguous values."""
 
     def __init__(self, command: str, usage: str, description: str) -> None:
-        # Left to find the width itself, argparse imports shutil, and with it every compression library.
-        layout = partial(argparse.RawDescriptionHelpFormatter, width=min(_HELP_WIDTH, screen_of(sys.stdout).width) - 2)
-        super().__init__(f"tieout {command}", usage, description, formatter_class=layout, allow_abbrev=False)
+        super().__init__(command, usage, description)
         entry = "ENTRY is a kind of change, a field, a file pattern, an address, or text\nin the document."
         add = self.add_argument_group("what may change", entry).add_argument
         add("--asked", action="append", default=[], metavar="TEXT", help="the request, in your words")
@@ -36,7 +30,7 @@ class ContractParser(argparse.ArgumentParser):
         from tieout.checker import KINDS  # late: only the help needs the list
 
         rows = [(Cell(f"  {kind}"), Cell(meaning)) for kind, meaning in KINDS.items()]
-        kinds = "\n".join(line for row in screen_of(sys.stdout).table(rows) for line in row)
+        kinds = "\n".join(line for row in Screen(self.width).table(rows) for line in row)
         return f"{super().format_help()}\nkinds of change:\n{kinds}\n"
 
 

@@ -9,9 +9,12 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from tieout import __version__
+from tieout.api.paths import require_writable
+from tieout.cli.parser import share
 from tieout.cli.streams import screen_of, write
 from tieout.errors import TieoutError
 from tieout.render import Origin, Screen, to_json, to_terminal
+from tieout.render.wording import is_edit
 from tieout.report import Report
 from tieout.sources import Pair, Side
 
@@ -32,15 +35,49 @@ class _Format(argparse.Action):
         arguments.json = arguments.format == "json"
 
 
+class _Output(argparse.Action):
+    """A path that cannot be written is refused before any model is paid, or any review begins."""
+
+    def __call__(
+        self, parser: argparse.ArgumentParser, arguments: argparse.Namespace, value: object, option: str | None = None
+    ) -> None:
+        require_writable(str(value))
+        setattr(arguments, self.dest, value)
+
+
+class _NoRedline(argparse.Action):
+    def __call__(self, parser: argparse.ArgumentParser, *rest: object, **named: object) -> None:
+        raise TieoutError(f"--redline needs two versions of a document, and `{parser.prog}` has one")
+
+
 def add_options(parser: argparse.ArgumentParser) -> None:
+    """For a report on two versions."""
     group = parser.add_argument_group("output")
-    add, choose = group.add_argument, group.add_mutually_exclusive_group().add_argument
-    add("--strict", action=argparse.BooleanOptionalAction, help="exit 1 if anything could not be verified")
-    add("--all", action="store_true", help="list every finding, and the changes behind each pattern")
-    choose("--format", action=_Format, choices=FORMATS, default="terminal", metavar="NAME", help=", ".join(FORMATS))
-    choose("--json", action=_Format, nargs=0, default=False, help="the same as --format json")
-    add("--output", metavar="FILE", help="write the report to FILE")
-    add("--redline", metavar="FILE", help="also write a pair of Word documents to FILE as tracked changes")
+    share(group, "--strict", action=argparse.BooleanOptionalAction)
+    add_formats(group, FORMATS, "list every finding, and the changes behind each pattern")
+    redline = "also write a pair of Word documents to FILE as tracked changes"
+    group.add_argument("--redline", action=_Output, metavar="FILE", help=redline)
+
+
+def add_guard_options(parser: argparse.ArgumentParser, listing: str, *, reads_settings: bool = False) -> None:
+    """For a report on one text. `listing` is what --all lists."""
+    group = parser.add_argument_group("output")
+    if reads_settings:
+        share(group, "--strict", action=argparse.BooleanOptionalAction)
+    else:
+        share(group, "--strict")
+        group.add_argument("--no-strict", dest="strict", action="store_false", help=argparse.SUPPRESS)
+    add_formats(group, FORMATS, f"list {listing}")
+    group.add_argument("--redline", action=_NoRedline, help=argparse.SUPPRESS)
+
+
+def add_formats(group: argparse._ArgumentGroup, formats: Sequence[str], everything: str) -> None:
+    group.add_argument("--all", action="store_true", help=everything)
+    one = group.add_mutually_exclusive_group()
+    names = ", ".join(formats)
+    one.add_argument("--format", action=_Format, choices=formats, default="terminal", metavar="NAME", help=names)
+    share(one, "--json", action=_Format, nargs=0, default=False)
+    share(group, "--output", action=_Output)
 
 
 def wants_details(arguments: argparse.Namespace) -> bool:
@@ -56,7 +93,7 @@ def show(report: Report, pair: Pair, arguments: argparse.Namespace, steps: tuple
     if arguments.redline is not None:
         files.append((arguments.redline, _redline(pair)))
     if files:
-        _save(files, pair)
+        _save(files, pair, "compared" if is_edit(report) else "read")
     if arguments.output is None:
         # A page declares its own encoding, and Markdown has no other.
         if arguments.format in ("html", "markdown") and hasattr(sys.stdout, "reconfigure"):
@@ -120,16 +157,14 @@ def _redline(pair: Pair) -> bytes:
         raise TieoutError(f"cannot write a redline of {news[0]}: {error}") from error
 
 
-def _save(files: Sequence[tuple[str, bytes]], pair: Pair) -> None:
+def _save(files: Sequence[tuple[str, bytes]], pair: Pair, verb: str) -> None:
     from tieout.history import write_file
 
     if len({os.path.realpath(path) for path, _ in files}) < len(files):
         raise TieoutError("--output and --redline name the same file")
     for path, _ in files:
-        if not path:
-            raise TieoutError("the path to write is empty")
         if os.path.isfile(path) and any(_holds(side, path) for side in pair):
-            raise TieoutError(f"will not write over {path}: it is one of the files being compared")
+            raise TieoutError(f"will not write over {path}: it is one of the files being {verb}")
     for path, data in files:
         write_file(path, data)
 

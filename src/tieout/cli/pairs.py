@@ -17,6 +17,7 @@ from tieout.batch.audit import Observer, audit
 from tieout.batch.lines import json_line
 from tieout.batch.result import PairResult
 from tieout.cli.options import ContractParser, contract_from
+from tieout.cli.parser import share
 from tieout.cli.streams import COULD_NOT_RUN, FINDINGS, TIES_OUT, screen_of, write
 from tieout.errors import TieoutError
 from tieout.progress import listening
@@ -43,7 +44,8 @@ _SECONDS_BETWEEN_UPDATES = {"terminal": 0.2, "log": 10.0}
 
 
 def run(argv: Sequence[str]) -> int:
-    arguments = _parser().parse_args(argv)
+    # In `--pairs --help`, argparse would miss the manifest before it saw the call for help.
+    arguments = _parser().parse_args(["--help"] if {"-h", "--help"} & set(argv) else argv)
     defaults, strict = contract_from(arguments)
     if arguments.scheduler and not os.environ.get("TIEOUT_DEBUG"):
         logging.disable()  # Dask logs a traceback for each failure that gets one plain line here
@@ -155,16 +157,17 @@ class _Progress(Observer):
 
 
 def _parser() -> argparse.ArgumentParser:
-    parser = ContractParser("check", "%(prog)s --pairs MANIFEST [options]", _DESCRIPTION)
+    parser = ContractParser("check", "--pairs MANIFEST", _DESCRIPTION)
     add = parser.add_argument_group("running").add_argument
     add("--pairs", required=True, metavar="MANIFEST", help="the pairs to check")
-    add("--jobs", type=int, metavar="N", help="pairs to check at once (default: one for each core)")
+    add("--jobs", type=int, metavar="N", help="pairs to check at once (one for each core)")
     add("--scheduler", metavar="ADDRESS", help="run on this Dask cluster, such as tcp://HOST:8786")
-    limit = "give up on a pair after this long (default: %(default)g)"
+    limit = "give up on a pair after this long (%(default)g)"
     add("--timeout", type=float, default=DEFAULT_TIMEOUT, metavar="SECONDS", help=limit)
-    add = parser.add_argument_group("output").add_argument
+    group = parser.add_argument_group("output")
+    add = group.add_argument
     add("--out", metavar="FILE", help="write the results to FILE, and resume from those already there")
-    add("--strict", action=argparse.BooleanOptionalAction, help="exit 1 if anything could not be verified")
+    share(group, "--strict", action=argparse.BooleanOptionalAction)
     add("--all", action="store_true", help="list the changes behind each pattern")
-    add("--json", action="store_true", help="no effect: the results are always JSON Lines")
+    share(group, "--json", help=argparse.SUPPRESS)  # the results are always JSON Lines
     return parser

@@ -9,6 +9,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from tieout.api.policy import Explanation, explain_policy, learn_policy, policy
 from tieout.cli import workspace
+from tieout.cli.parser import Parser, share
 from tieout.cli.streams import TIES_OUT, screen_of
 from tieout.delegation.learning import Learned
 from tieout.delegation.policy import DEFAULTS, Policy
@@ -69,13 +70,11 @@ def run(argv: Sequence[str]) -> int:
 
 def _parser(action: str) -> argparse.ArgumentParser:
     kinds = wrap(f"Kinds of work: {', '.join(WORKS)}. In a row, also changing and anything.", 78)
-    parser = argparse.ArgumentParser(
-        f"tieout policy {action}".strip(),
-        None if action else "%(prog)s [learn | explain] [options]",
+    parser = Parser(
+        f"policy {action}",
+        {"learn": "[--write]", "explain": "[TRANSCRIPT STEP]"}.get(action, "[learn | explain]"),
         {"learn": _LEARN, "explain": _EXPLAIN}.get(action, _DESCRIPTION),
         None if action == "learn" else "\n".join(kinds),
-        formatter_class=argparse.RawDescriptionHelpFormatter,
-        allow_abbrev=False,
     )
     if action == "learn":
         parser.add_argument("--write", action="store_true", help="put the rows in the settings")
@@ -91,8 +90,8 @@ def _parser(action: str) -> argparse.ArgumentParser:
         add("--unasked", action="store_true", help="it was the agent's own idea")
         add("--critical", action="store_true", help="it is hard to take back, or decides the result")
         add("--path", dest="paths", action="append", default=[], metavar="PATH", help="a file it touches; repeatable")
-    parser.add_argument("--in", dest="folder", default=".", metavar="FOLDER", help="the project, if not the one here")
-    parser.add_argument("--json", action="store_true", help="print the result as JSON")
+    share(parser, "--in", dest="folder", default=".")
+    share(parser, "--json")
     return parser
 
 

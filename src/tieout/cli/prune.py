@@ -15,7 +15,7 @@ A step stays if either option keeps it. Your files are not touched."""
 
 
 def run(argv: Sequence[str]) -> int:
-    parser = workspace.parser_for("prune", "%(prog)s [--keep N] [--days N] [options]", _DESCRIPTION)
+    parser = workspace.parser_for("prune", "[--keep N] [--days N]", _DESCRIPTION)
     parser.add_argument("--keep", type=int, metavar="N", help="the last N steps can still be checked and undone")
     parser.add_argument("--days", type=int, metavar="N", help="so can those of the last N days")
     parser.add_argument("--force", action="store_true", help="drop a step even though its findings stand")

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from tieout.api.repairing import Repair
 from tieout.cli.options import ContractParser, contract_from
+from tieout.cli.parser import share
 from tieout.cli.repair_text import Page
 from tieout.cli.streams import FINDINGS, TIES_OUT, screen_of, write
 from tieout.mender import Mending
@@ -22,7 +23,8 @@ what cannot be derived is listed, never guessed.
   tieout repair a.csv b.csv --out mended/
   tieout repair               git HEAD against the work tree
 
-It shows the mends and asks before it changes AFTER. `tieout undo` takes them back.
+It shows the mends, and asks before it changes AFTER; with --json it never
+asks. `tieout undo` takes them back.
 
 Exit status: 0 the files now tie out, 1 findings remain, 2 it could not run."""
 
@@ -82,16 +84,12 @@ def _answer() -> str:
 
 
 def _parser() -> argparse.ArgumentParser:
-    parser = ContractParser("repair", "%(prog)s [BEFORE AFTER | PATH | REV] [options]", _DESCRIPTION)
+    parser = ContractParser("repair", "[BEFORE AFTER | PATH | REV]", _DESCRIPTION)
     parser.add_argument("before", nargs="?", metavar="BEFORE", help="the original, which is never changed")
     parser.add_argument("after", nargs="?", metavar="AFTER", help="the edited version")
     parser.add_argument("--revision", metavar="REV", help="in git, start from REV in place of HEAD")
-    parser.add_argument(
-        "--pick", action="append", metavar="ID", help="mend only this finding, of any level, or `all`; repeatable"
-    )
-    parser.add_argument("--json", action="store_true", help="print the outcome as JSON, and never ask")
-    where = parser.add_argument_group("what to write").add_mutually_exclusive_group().add_argument
-    where("--out", type=Path, metavar="DIR", help="write all of AFTER, mended, to a new or empty folder")
-    where("-y", "--yes", action="store_true", help="change AFTER without asking")
-    where("--dry-run", action="store_true", help="show the mends, and write nothing")
+    share(parser, "--pick", "--json")
+    where = parser.add_argument_group("what to write").add_mutually_exclusive_group()
+    where.add_argument("--out", type=Path, metavar="FOLDER", help="write AFTER, mended, to a new or empty folder")
+    share(where, "--yes", "--dry-run")
     return parser

@@ -96,4 +96,4 @@ def _verdict(mending: Mending, out: Path | None, step: int | None) -> str:
     if step is not None:
         return f"Mended {mended}, as step {step}; `tieout undo` takes that back. {state}"
     rest = f", which would leave {left}" if left else ""
-    return f"Nothing was written. --yes mends {mended} in place{rest}, and --out DIR writes a mended copy."
+    return f"Nothing was written. --yes mends {mended} in place{rest}, and --out FOLDER writes a mended copy."

@@ -8,8 +8,9 @@ from collections.abc import Callable, Sequence
 
 from tieout.api.reviewing import Review, open_in_browser
 from tieout.api.turns import StepReview
-from tieout.cli import output, workspace
+from tieout.cli import output
 from tieout.cli.options import ContractParser, contract_from
+from tieout.cli.parser import share
 from tieout.cli.streams import FINDINGS, TIES_OUT, write
 from tieout.contract import Contract
 from tieout.errors import TieoutError
@@ -22,7 +23,7 @@ works once. A mend changes AFTER, and `tieout undo` takes it back.
   tieout review books.ledger out/ --asked "Split by month"
   tieout review --step 12     a step of `tieout log`, such as an agent's turn
 
-Press Finish on the page, or Ctrl-C here. The report is then printed as it stands.
+Press Finish on the page, or Ctrl-C here. The report is then printed.
 
 Exit status: 0 it now ties out, 1 findings remain, 2 it could not run."""
 
@@ -50,18 +51,17 @@ def _subject(arguments: argparse.Namespace, contract: Contract) -> Review | Step
         if arguments.after is None or arguments.place is not None:
             raise TieoutError("give BEFORE and AFTER, or --step; --in goes with --step")
         return Review(arguments.before, arguments.after, contract)
-    if arguments.before is not None or arguments.asked or arguments.allow or arguments.keep or arguments.exact:
+    terms = ("asked", "allow", "keep", "exact", "dates", "decimal")
+    if arguments.before is not None or any(getattr(arguments, name) for name in terms):
         raise TieoutError("--step holds a step to its own request, and takes no path, --asked or limits")
     return StepReview(arguments.step, arguments.place or ".")
 
 
 def _parser() -> argparse.ArgumentParser:
-    parser = ContractParser("review", "%(prog)s BEFORE AFTER | --step STEP [options]", _DESCRIPTION)
+    parser = ContractParser("review", "(BEFORE AFTER | --step STEP)", _DESCRIPTION)
     parser.add_argument("before", nargs="?", metavar="BEFORE", help="the original, which is never changed")
     parser.add_argument("after", nargs="?", metavar="AFTER", help="the edited version")
     parser.add_argument("--step", type=int, metavar="STEP", help="review this step of the history")
-    workspace.add_place(parser)
-    parser.add_argument("--port", type=int, default=0, help="listen on this port, not on any free one")
-    parser.add_argument("--no-browser", action="store_true", help="only print the link")
+    share(parser, "--in", "--port", "--no-browser")
     output.add_options(parser)
     return parser

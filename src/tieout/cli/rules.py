@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 
 from tieout.api.rules import ROUNDS, Job, write_rules
 from tieout.cli import modelling, output
+from tieout.cli.parser import Menu, Parser, share
 from tieout.cli.streams import FINDINGS, TIES_OUT, screen_of, warn, write
 from tieout.errors import TieoutError
 from tieout.nouns import counted
@@ -22,17 +23,24 @@ if TYPE_CHECKING:
     from tieout.rulebook import RuleReport
     from tieout.rulebook.fixing import RuleFix
 
-_DESCRIPTION = """\
-Hold text to a rule book of any length.
-
-  tieout rules check docs/ --rules style.md
-  tieout rules fix docs/ --rules glossary.csv --in-place
-  tieout rules write "A report on our year" --rules terms.csv --model MODEL
-
+_BOOKS_AND_STATUS = """\
 BOOK is a Markdown or plain list, a CSV or Markdown glossary, a Vale rule or
 style folder, or tieout's TOML.
 
 Exit status: 0 the rules are kept, 1 some are broken, 2 it could not run."""
+_EXAMPLES = {
+    "check": "tieout rules check docs/ --rules style.md",
+    "fix": "tieout rules fix docs/ --rules glossary.csv --in-place",
+    "write": 'tieout rules write "A report on our year" --rules terms.csv --model MODEL',
+}
+_DESCRIPTION = "\n".join(
+    ("Hold text to a rule book of any length.\n", *(f"  {line}" for line in _EXAMPLES.values()), "", _BOOKS_AND_STATUS)
+)
+_PURPOSES = {
+    "check": "have a model judge the rules that cannot be compiled",
+    "fix": "have a model reword what cannot simply be replaced",
+    "write": modelling.DEFAULT,
+}
 _ACTIONS = {
     "check": "find where files break the rules",
     "fix": "mend violations, and check that nothing else changed",
@@ -44,52 +52,41 @@ _MOST_LISTED = 10  # conflicts, or violations left unmended
 
 def run(argv: Sequence[str]) -> int:
     if not argv or argv[0] not in _ACTIONS:
-        parser = _parser("", _DESCRIPTION)
-        actions = parser.add_subparsers(required=True, metavar="ACTION")
-        for name, summary in _ACTIONS.items():
-            actions.add_parser(name, help=summary)
-        parser.parse_args(argv)  # prints the help or the mistake, and exits
+        Menu("rules", _DESCRIPTION, _ACTIONS).refuse(argv)
     arguments = _action_parser(argv[0]).parse_intermixed_args(argv[1:])
     report = {"check": _check, "fix": _fix, "write": _write}[argv[0]](arguments)
     _warn_of_conflicts(report, arguments)
     return TIES_OUT if report.passes(strict=bool(arguments.strict)) else FINDINGS
 
 
-def _parser(action: str, description: str) -> argparse.ArgumentParser:
-    layout = argparse.RawDescriptionHelpFormatter
-    return argparse.ArgumentParser(
-        f"tieout rules {action}".strip(), description=description, formatter_class=layout, allow_abbrev=False
-    )
-
-
 def _action_parser(action: str) -> argparse.ArgumentParser:
-    parser = _parser(action, f"{_ACTIONS[action].capitalize()}.")
+    usage = "BRIEF --model MODEL" if action == "write" else "PATH... --rules BOOK"
+    summary = f"{_ACTIONS[action].capitalize()}."
+    parser = Parser(f"rules {action}", usage, f"{summary}\n\n  {_EXAMPLES[action]}\n\n{_BOOKS_AND_STATUS}")
     add = parser.add_argument
-    add("--rules", action="append", default=[], metavar="BOOK", help="a rule book, or a folder of them; repeatable")
+    share(parser, "--rules")
     if action == "write":
         add("brief", metavar="BRIEF", help="what to write, in your words")
         add("--out", metavar="FILE", help="write the text to a new file")
-        add("--rounds", type=int, default=ROUNDS, metavar="N", help=f"attempts at each rule, at most ({ROUNDS})")
+        share(parser, "--rounds", default=ROUNDS)
     else:
         add("paths", nargs="+", metavar="PATH", help="a file or folder")
         add("--brief", default="", metavar="TEXT", help="the request that the text answers, as further rules")
     if action == "fix":
         add("--in-place", action="store_true", help="change the files; `tieout undo` takes it back")
-        add("--pick", action="append", metavar="ID", help="mend this finding, or `all`, advice too; repeatable")
-    purposes = {"check": "judges the rules that cannot be compiled", "fix": "rewords what cannot simply be replaced"}
-    modelling.add_options(parser, purposes.get(action, "the model; TIEOUT_MODEL sets a default"))
+        share(parser, "--pick")
+    modelling.add_options(parser, _PURPOSES[action])
     if action == "check":
-        output.add_options(parser)
+        output.add_guard_options(parser, "every finding, and how each rule was read")
     else:
-        add("--strict", action="store_true", help="exit 1 if any rule could not be verified")
-        add("--all", action="store_true", help="list everything")
-        add("--json", action="store_true", help="print the outcome as JSON")
+        group = parser.add_argument_group("output")
+        share(group, "--strict")
+        group.add_argument("--all", action="store_true", help="list every finding and every changed line")
+        share(group, "--json")
     return parser
 
 
 def _check(arguments: argparse.Namespace) -> RuleReport:
-    if arguments.redline is not None:
-        raise TieoutError("--redline needs two versions of a document; use it with `tieout check`")
     job = Job(arguments.paths, arguments.rules, arguments.brief)
     if arguments.output and os.path.realpath(arguments.output) in map(os.path.realpath, _inputs(job)):
         raise TieoutError(f"will not write over {arguments.output}: it is one of the files being read")

@@ -9,6 +9,7 @@ from dataclasses import asdict
 from tieout.api.history import snapshot
 from tieout.cli import workspace
 from tieout.cli.options import ContractParser, contract_from
+from tieout.cli.parser import share
 from tieout.cli.streams import TIES_OUT, warn
 from tieout.history.scan import MAX_FILE_BYTES
 from tieout.nouns import counted
@@ -57,9 +58,9 @@ def _lines(done: Recorded, delegated: bool, amended: bool) -> Iterator[str]:
 
 
 def _parser() -> argparse.ArgumentParser:
-    parser = ContractParser("snapshot", "%(prog)s [--asked TEXT] [options]", _DESCRIPTION)
+    parser = ContractParser("snapshot", "[--asked TEXT]", _DESCRIPTION)
     parser.add_argument("--delegated", action="store_true", help="a model made the changes, on no stated request")
     parser.add_argument("--note", default="", metavar="TEXT", help="a remark for the log")
     parser.add_argument("--amend", action="store_true", help="record nothing, and apply these options to the last step")
-    workspace.add_options(parser)
+    share(parser, "--in", "--json")
     return parser

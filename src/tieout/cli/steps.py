@@ -8,7 +8,8 @@ import sys
 from collections.abc import Collection, Sequence
 
 from tieout.api.steps import steps
-from tieout.cli import modelling
+from tieout.cli import modelling, output
+from tieout.cli.parser import Parser, share
 from tieout.cli.streams import FINDINGS, TIES_OUT, read_input, screen_of, write
 from tieout.delegation.marking import NO_WISH, WISHES, Marking
 from tieout.delegation.results import Steps
@@ -25,7 +26,8 @@ CLI, an OpenAI or Anthropic response, OpenTelemetry spans, or <think> text.
   tieout steps session.jsonl --format html --output steps.html
   tieout steps session.jsonl --review
 
-Exit status: 0 nothing deserves a look, 1 an unmarked step does, 2 it could not run."""
+Exit status: 0 nothing deserves a look, 1 an unmarked step does,
+2 it could not run."""
 _PASSED_ON = ("asked", "wanted", "unwanted", "model", "budget", "timeout", "concurrency", "cache")
 _FORMATS = ("terminal", "json", "html")
 _ANSWERS = ("y", "n", "q")
@@ -53,13 +55,7 @@ def run(argv: Sequence[str]) -> int:
 
 
 def _parser() -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(
-        prog="tieout steps",
-        usage="%(prog)s TRANSCRIPT [options]",
-        description=_DESCRIPTION,
-        formatter_class=argparse.RawDescriptionHelpFormatter,
-        allow_abbrev=False,
-    )
+    parser = Parser("steps", "TRANSCRIPT", _DESCRIPTION)
     parser.add_argument("transcript", metavar="TRANSCRIPT", help="a file, or - for standard input")
     parser.add_argument("--asked", default="", metavar="TEXT", help="the request, for a log that does not hold it")
     group = parser.add_argument_group("marking", "Marks are kept in .tieout, for `tieout policy learn`.")
@@ -68,15 +64,10 @@ def _parser() -> argparse.ArgumentParser:
     choose("--review", action="store_true", help="mark steps in a browser")
     for name in ("wanted", "unwanted"):
         add(f"--{name}", action="extend", type=_names, default=[], metavar="N,N", help=f"mark these steps as {name}")
-    add("--port", type=int, default=0, help="serve the review on this port, not on any free one")
-    add("--no-browser", action="store_true", help="only print the review's link")
+    share(group, "--port", "--no-browser")
     modelling.add_options(parser, "have this model label the steps; it is sent the transcript's text")
-    group = parser.add_argument_group("output")
-    add, choose = group.add_argument, group.add_mutually_exclusive_group().add_argument
-    add("--all", action="store_true", help="list every step of a long log; with --mark, ask about every step")
-    choose("--format", choices=_FORMATS, default="terminal", metavar="NAME", help=", ".join(_FORMATS))
-    choose("--json", action="store_const", dest="format", const="json", help="the same as --format json")
-    add("--output", metavar="FILE", help="write the result to FILE")
+    everything = "list every step of a long log; with --mark, ask about every step"
+    output.add_formats(parser.add_argument_group("output"), _FORMATS, everything)
     return parser
 
 
@@ -87,11 +78,7 @@ def _names(text: str) -> list[str]:
 def _refuse_misuse(arguments: argparse.Namespace) -> None:
     if arguments.mark and arguments.transcript == "-":
         raise TieoutError("--mark reads your answers from standard input, so the transcript must be a file")
-    if arguments.output is None:
-        return
-    if not arguments.output or os.path.isdir(arguments.output):
-        raise TieoutError("--output needs the name of a file")
-    if os.path.realpath(arguments.output) == os.path.realpath(arguments.transcript):
+    if arguments.output and os.path.realpath(arguments.output) == os.path.realpath(arguments.transcript):
         raise TieoutError(f"will not write over {arguments.output}: it is the transcript")
 
 

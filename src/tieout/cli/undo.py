@@ -19,7 +19,7 @@ the last of all. An undo is a step too, so it can be undone."""
 
 
 def run(argv: Sequence[str]) -> int:
-    parser = workspace.parser_for("undo", "%(prog)s [STEP] [options]", _DESCRIPTION)
+    parser = workspace.parser_for("undo", "[STEP]", _DESCRIPTION)
     parser.add_argument("step", nargs="?", type=int, metavar="STEP", help="its number in `tieout log`")
     parser.add_argument("--out", metavar="FOLDER", help="only write its files, as they were before it, to FOLDER")
     arguments = parser.parse_args(argv)

@@ -22,6 +22,7 @@ ATTEMPTS = 4  # of a call that fails, and again of one whose reply is unusable
 FIRST_PAUSE = 1.0  # seconds; it doubles with each attempt
 LONGEST_PAUSE = 120.0  # a server that asks for more is treated as down
 _MOST_REPLY = 32_000  # tokens, however often a reply was cut off
+_SHORTEST_LOOP = 200  # characters that must come twice; honest replies repeat less than this
 
 
 class Client:
@@ -107,10 +108,16 @@ class Client:
 
 def _whole(reply: Reply) -> str:
     if reply.truncated:
-        raise ValueError("it was cut off")
+        raise ValueError("it repeated itself until it was cut off" if _loops(reply.text) else "it was cut off")
     if not reply.text.strip():
         raise ValueError("it was empty")
     return reply.text
+
+
+def _loops(text: str) -> bool:
+    """Whether the last quarter has all been said before, word for word. More room would only lengthen the loop."""
+    length = max(len(text) // 4, _SHORTEST_LOOP)
+    return len(text) > length and text[-length:] in text[:-1]
 
 
 def _again(first: Query, last: Query, reply: Reply, fault: str) -> Query:
@@ -118,5 +125,6 @@ def _again(first: Query, last: Query, reply: Reply, fault: str) -> Query:
     *earlier, final = first.messages
     note = f"Your last reply could not be used: {fault}. Answer again, in full and in the form asked for."
     told = [replace(final, text=f"{final.text}\n\n{note}")] if final.role == "user" else [final, Message("user", note)]
-    room = min(2 * last.max_tokens, _MOST_REPLY) if reply.truncated else last.max_tokens
+    needs_room = reply.truncated and not _loops(reply.text)
+    room = min(2 * last.max_tokens, _MOST_REPLY) if needs_room else last.max_tokens
     return replace(first, messages=(*earlier, *told), max_tokens=room, temperature=None)
