@@ -9,7 +9,7 @@ from dataclasses import replace
 from importlib import import_module
 
 from tieout.api.checking import check_pair
-from tieout.cli import modelling, output, workspace
+from tieout.cli import modelling, output
 from tieout.cli.options import ContractParser, contract_from
 from tieout.cli.parser import share
 from tieout.cli.streams import FINDINGS, TIES_OUT, warn
