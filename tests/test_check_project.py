@@ -152,6 +152,71 @@ def test_leave_to_remove_code_is_no_leave_to_cut_a_manual(tmp_path, asked, count
     assert found(tmp_path, {"shop.py": SHOP, "guide.md": GUIDE}, after, asked) == [("lost", "damage")] * count
 
 
+def test_a_word_in_common_with_a_long_request_does_not_explain_a_loss(tmp_path):
+    asked = "Drop the rounding that we added to the tax module on Friday"
+    before, cut = {"shop.py": SHOP, "guide.md": GUIDE}, GUIDE[: GUIDE.index(" calls at")]
+    dropped = GUIDE.replace("Orders close on Friday, and the courier calls at 9.\n\n", "")
+    assert found(tmp_path / "1", before, {"shop.py": FIXED, "guide.md": dropped}, asked) == [("lost", "unexplained")]
+    assert ("truncated", "damage") in found(tmp_path / "2", before, {"shop.py": FIXED, "guide.md": cut}, asked)
+
+
+WORDS = 'yes = ["yes", "sure", "fine", "good"]\ntitle = "Opening hours"\nmaybe = ["perhaps", "possibly"]\n'
+PACKAGE = (
+    '{"scripts": {"test": "jest"},\n"dependencies": {"express": "^4.1.0", "jest": "^29.0.0", "lodash": "^4.2.0"}}\n'
+)
+CELL = '{"cell_type": "code", "metadata": {}, "outputs": [], "source": ["print(%s)"]}'
+NOTEBOOK = '{"cells": [%s], "metadata": {}, "nbformat": 4}\n'
+CELLS = [CELL % "len(orders)", CELL % "prices.mean()", CELL % "stock.tail(20)"]
+
+
+@pytest.mark.parametrize(
+    ("name", "before", "after", "levels"),
+    [
+        ("src/shop/words.toml", WORDS, WORDS.replace('"sure", ', ""), ["unexplained"]),
+        ("words.toml", WORDS, WORDS.replace('"sure", ', ""), ["damage"]),
+        ("src/shop/words.toml", WORDS, WORDS.replace('title = "Opening hours"\n', ""), ["damage"]),
+        ("pyproject.toml", WORDS, "# B023 warns of 3 loops.\n" + WORDS, []),
+        ("package.json", PACKAGE, PACKAGE.replace(' "jest": "^29.0.0",', ""), ["damage"]),
+        ("package.json", PACKAGE, PACKAGE.replace(' "jest": "^29.0.0",', "").replace("jest", "vitest"), []),
+        ("a.ipynb", NOTEBOOK % ",".join(CELLS), NOTEBOOK % ",".join(CELLS).replace("20", "50"), []),
+        ("a.ipynb", NOTEBOOK % ",".join(CELLS), NOTEBOOK % ",".join(CELLS[::2]), ["damage"]),
+        ("App.svelte", "<p>{count} of 20</p>\n<b>left</b>\n", "<p>{total} of 50</p>\n", []),
+    ],
+)
+def test_what_serves_a_program_is_programming_with_no_code_beside_it(tmp_path, name, before, after, levels):
+    findings = found(tmp_path, {name: before}, {name: after}, "Switch to vitest" if "vitest" in after else "fix it")
+    assert [level for _, level in findings] == levels
+
+
+def test_a_dependency_may_go_with_its_import_and_a_task_once_it_is_done(tmp_path):
+    tasks = "# Tasks\n\n- [ ] Add a login page\n- [ ] Round the tax better\n- [ ] Write the manual\n"
+    before = {"shop.py": "import six\n" + SHOP, "requirements.txt": "click==8.0\nsix==1.16\nrich==13\n", "a.md": tasks}
+    after = {"shop.py": FIXED, "requirements.txt": "click==8.0\nrich==13\n"}
+    assert found(tmp_path, before, after | {"a.md": tasks.replace("- [ ] Round the tax better\n", "")}) == []
+
+
+def test_a_function_that_is_still_called_is_lost_whatever_the_request_removes(tmp_path):
+    after = {"shop.py": SHOP.replace(TAX, "")}
+    assert found(tmp_path, {"shop.py": SHOP}, after, "Remove the dead code") == [("lost", "damage")]
+
+
+def test_a_function_that_gave_way_to_its_like_or_left_two_files_is_not_damage(tmp_path):
+    old = SHOP.replace("refund(", "refund_whole_order(")
+    new = old.replace(
+        REFUND.replace("refund(", "refund_whole_order("), "def refund_order_later(job):\n    q.put(job)\n"
+    )
+    assert found(tmp_path / "1", {"shop.py": old}, {"shop.py": new}) == [("lost", "unexplained")]
+    twice = [dict.fromkeys(("a.py", "b.py"), text) for text in (SHOP, SHOP.replace(REFUND, ""))]
+    assert found(tmp_path / "2", *twice) == []
+
+
+@pytest.mark.parametrize(("asked", "count"), [("Fix the tax", 1), ("Do what tax.md says", 0)])
+def test_a_page_is_a_brief_only_by_its_full_name(tmp_path, asked, count):
+    before = {"shop.py": SHOP, "guide.md": GUIDE, "tax.md": "Remove the rule on returned goods.\n"}
+    after = {"shop.py": FIXED, "guide.md": GUIDE.replace("Goods may be returned within 30 days of delivery.\n\n", "")}
+    assert found(tmp_path, before, before | after, asked) == [("lost", "damage")] * count
+
+
 def test_data_beside_code_gets_the_full_check(tmp_path):
     before, after = {"shop.py": SHOP, "stock.csv": STOCK}, {"shop.py": FIXED, "stock.csv": DAMAGED}
     assert ("lost", "damage") in found(tmp_path, before, after)

@@ -23,13 +23,13 @@ def examine(before: Files, after: Files, contract: Contract, scope: Scope, *, de
     parts = [investigate(*files.documents, contract), investigate({}, files.fresh, contract)]
     documents = _joined([part for part in parts if any(part.names)], request)
     _reject_strangers(documents.account)
-    following = companions.of(documents)
-    if any(programs.names):
+    if following := companions.of(documents, with_code=any(programs.names)):
         companions.soften(documents, following, turnover)
+    if any(programs.names):
         programs.account.unverified.append(Unverified("the changes to source code, which gets only the guards"))
     whole = _joined([documents, programs], documents.account.request)
     found = finish(whole, contract, details)
-    if not any(programs.names):
+    if not following and not any(programs.names):
         return found
     flags = [flag for flag in found.flags if flag.level == "damage" or not companions.only_adds(flag, following)]
     return found._replace(flags=flags, report=conclude.report(found.account, flags, found.olds, whole.names, details))

@@ -7,11 +7,13 @@ the callers go too. A model that retypes a file and skips a function leaves none
 from __future__ import annotations
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 
 from tieout.checker.account import Account, Flag, flag_lost, names_of
-from tieout.checker.diff import runs
+from tieout.checker.diff import gap_of, runs
 from tieout.checker.items import Item, Part
+from tieout.checker.terms import terms
 from tieout.document import Role
 from tieout.nouns import counted
 from tieout.report import Level, Location
@@ -60,10 +62,22 @@ def _is_renamed(item: Item) -> bool:
     return 2 * len(old & new) >= len(old)
 
 
+def _has_heir(item: Item) -> bool:
+    """Whether a new definition stands in its place, with half the words of its name."""
+    gap, own = gap_of(item), set(terms(item.node.key))
+    following = gap.part.leaves[gap.first + 1 : gap.first + 1 + item.size] if gap else []
+    olds = {each.node.key for each in item.part.root.walk()}
+    names = {holder.node.key for leaf in following for holder in leaf.ancestors()} - olds
+    return any(2 * len(own.intersection(terms(name))) >= len(own) > 1 for name in names)
+
+
 def _unaccounted(gone: list[Item], news: Mapping[str, Part], turnover: Turnover) -> list[Item]:
     """Less those whose callers went or changed with them, and the tests and helpers that served those."""
     inside = {leaf for item in gone for leaf in item.leaves}
     dropped = words_of(leaf.text for leaf in turnover.missing if leaf not in inside) | turnover.new_words
+    # Nobody skips the same definition in two files.
+    files = Counter(key for key, _ in {(item.node.key, item.part) for item in gone if item.part.name in news})
+    dropped |= {key for key, count in files.items() if count > 1}
     meant = {item for item in gone if item.node.key in dropped and not _is_still_called(item, news, turnover)}
     uses = {item: words_of(leaf.text for leaf in item.leaves) for item in gone}
     while more := {
@@ -95,12 +109,15 @@ def _level(names: Iterable[str], account: Account) -> Level | None:
 
 def _lost(run: list[Item], news: Mapping[str, Part], turnover: Turnover, account: Account) -> Flag | None:
     names = [item.node.key for item in run]
-    if not (level := _level(names, account)):
+    called = [item.node.key for item in run if _is_still_called(item, news, turnover)]
+    if not (level := "damage" if called else _level(names, account)):
         return None
+    if not called and all(map(_has_heir, run)):
+        level = "unexplained"
     flag = flag_lost(run, level=level)
     noun = run[0].kind if len(run) == 1 else "definitions"
     flag.message = f"{noun} {names_of(names)}, {counted(sum(item.size for item in run), 'line')}"
-    if called := [item.node.key for item in run if _is_still_called(item, news, turnover)]:
+    if called:
         flag.message += f"; the file still calls {names_of(called)}"
     return flag
 

@@ -33,6 +33,14 @@ _GENERATED_REMARK = re.compile(
 _HEAD_BYTES = 600
 _PAGES = (".md", ".mdx", ".rst", ".html", ".txt", ".toml", ".yml", ".yaml", ".ini", ".cfg")
 _FIXTURES = frozenset({"test", "tests", "__tests__", "testdata", "fixtures", "__fixtures__"})
+_SOURCE_FOLDERS = frozenset({"src", "lib", "app", "pkg", "internal", "templates", "views"})
+_WRITINGS = (".md", ".mdx", ".rst", ".txt", ".tex", ".adoc")
+# Those of build tools and linters. A file of secrets or of one site's addresses is not among them.
+_TOOL_SETTINGS = re.compile(
+    r"(?:^|/)(?:\.(?!env)[^/]+(?:/.+)?|(?:pyproject|cargo|ruff)\.toml|(?:package|composer|deno|biome)\.jsonc?"
+    r"|[tj]sconfig[^/]*\.json|setup\.cfg|(?:tox|mypy|pytest)\.ini|pom\.xml|pubspec\.yaml|[^/]+\.[cf]sproj"
+    r"|requirements[^/]*\.(?:txt|in))$"
+)
 _DISTINCT_LINE = 20  # bytes
 # The other formats of the code family are notations, such as scores and circuits, and count as documents.
 _PROGRAMS = (
@@ -79,19 +87,25 @@ def sort(before: Files, after: Files, contract: Contract, scope: Scope) -> Sorte
                 files[name] = side[name]
     olds, news = found.documents
     if olds.keys() <= news.keys():  # a document that is gone may have become any of the new ones
-        for name in [name for name in news if name not in olds and not _has_source(name, news[name], olds, contract)]:
-            found.fresh[name] = news.pop(name)
+        for name in [name for name in news if name not in olds]:
+            if not _has_source(name, news[name], olds, contract, with_code=any(found.code)):
+                found.fresh[name] = news.pop(name)
+    if any(found.code) and news.keys() <= olds.keys():
+        # A request about a program shares words with the names of its manual's pages, and means none as its brief.
+        for name in [name for name in news if news[name] == olds[name] and name.lower().endswith(_WRITINGS)]:
+            if name.rpartition("/")[2].casefold() not in contract.asked.casefold():
+                del olds[name], news[name]
     return found
 
 
-def _has_source(name: str, data: bytes, olds: Files, contract: Contract) -> bool:
+def _has_source(name: str, data: bytes, olds: Files, contract: Contract, *, with_code: bool) -> bool:
     """Whether a new document may be a conversion, a copy or a piece of another.
 
-    All the pages of a manual have words in common, so that is too little to go by.
+    All the pages of a manual have words in common, so that is too little to go by. So has the data of one program.
     """
     if not _FIXTURES.isdisjoint(name.split("/")[:-1]):
         return False  # a test's input may well be a copy with faults in it
-    if not name.lower().endswith(_PAGES):
+    if not name.lower().endswith(_PAGES) and not (with_code and serves_a_program(name)):
         return True
     asked = contract.asked.casefold()
     if any(stem_of(old) == stem_of(name) or old.rpartition("/")[2].casefold() in asked for old in olds):
@@ -99,6 +113,17 @@ def _has_source(name: str, data: bytes, olds: Files, contract: Contract) -> bool
     lines = {line for line in data.splitlines() if len(line) >= _DISTINCT_LINE}
     carried = lines.intersection(line for old in olds.values() for line in old.splitlines())
     return 3 * len(carried) > len(lines)
+
+
+def serves_a_program(name: str) -> bool:
+    """Whether it is a notebook, a tool's settings, or a resource or template among source code."""
+    *folders, last = name.lower().split("/")
+    is_resource = not _SOURCE_FOLDERS.isdisjoint(folders) and not last.endswith(_WRITINGS)
+    return is_resource or last.endswith(".ipynb") or is_tool_settings(name)
+
+
+def is_tool_settings(name: str) -> bool:
+    return bool(_TOOL_SETTINGS.search(name.lower())) and not name.lower().endswith(".md")
 
 
 def is_generated(name: str, data: bytes) -> bool:

@@ -41,7 +41,10 @@ class Turnover:
         return 2 * len(gone) > len(lines) and len(words & self.new_words) < _REWRITTEN * len(words)
 
     @cached_property
+    def words_left(self) -> set[str]:
+        return words_of(leaf.text for part in self._news for leaf in part.leaves)
+
+    @cached_property
     def retired(self) -> set[str]:
         """The words that these files' code no longer uses."""
-        left = words_of(leaf.text for part in self._news for leaf in part.leaves)
-        return words_of(leaf.text for leaf in self.missing if leaf.role is Role.CODE) - left
+        return words_of(leaf.text for leaf in self.missing if leaf.role is Role.CODE) - self.words_left

@@ -63,7 +63,7 @@ FORMATS: tuple[Format, ...] = (
     _format("rust", "function", ".rs"),
     _format("javascript", "function", ".js .mjs .cjs .jsx .ts .mts .tsx", interpreters="node"),
     _format("css", "rule", ".css .scss .less"),
-    _format("code", "block", ""),
+    _format("code", "block", ".svelte .astro .prisma", "cmakelists.txt justfile"),
 )
 
 
