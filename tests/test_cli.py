@@ -171,6 +171,19 @@ def test_a_damaged_document_is_not_passed_over_in_silence(guard: str, capsys: Ca
     assert "docs/cut.docx  not read: it is not a zip" in said and "logo" not in said
 
 
+def test_an_accepted_finding_stands_in_every_guard() -> None:
+    write({"a.md": "The mill has 6 * 7 = 48 windows.\n", "book.md": '- Never say "windows".\n'})
+    write({"vote.json": '{"quotes": [], "reason": "It has fewer.", "label": "false"}'})
+    for guard in (
+        lambda: tieout.audit("a.md"),
+        lambda: tieout.check_rules("a.md", "book.md"),
+        lambda: tieout.claims("a.md", panel=["cmd:cat vote.json"], cache=False),
+    ):
+        (finding,) = guard().findings
+        assert main(["accept", finding.id]) == 0
+        assert (guard().findings, guard().accepted) == ((), (finding,))
+
+
 def test_an_ascii_terminal_gets_a_report() -> None:
     write({"账本.csv": LOST_ROW})
     environment = {**os.environ, "PYTHONIOENCODING": "ascii"}

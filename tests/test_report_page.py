@@ -1,6 +1,7 @@
 """The HTML report, as Chromium shows it."""
 
 import io
+import re
 from pathlib import Path
 
 import docx
@@ -215,3 +216,26 @@ def test_a_history_is_charted_to_scale(page):
     first, second = (bar.bounding_box()["height"] for bar in page.locator("rect.deleted").all())
     assert second == pytest.approx(2 * first, abs=1) and first > 10
     assert texts(page, "#drift tbody td:last-child") == ["100%", "99%", "97%"]
+
+
+@pytest.mark.parametrize(
+    ("command", "headline", "heading"),
+    [
+        (["rules", "check", "a.md", "--rules", "book.md"], "2 violations to look at", "The rules"),
+        (["audit", "a.md"], "1 step to look at", "What was audited"),
+        (["claims", "a.md", "--panel", "cmd:cat vote.json", "--no-cache"], "1 claim to look at", "How the panel voted"),
+    ],
+)
+def test_a_report_on_one_text_does_not_speak_of_an_edit(page, command, headline, heading):
+    Path("a.md").write_text("The mill has 6 * 7 = 48 windows.\n")
+    Path("book.md").write_text('- Never say "windows".\n- Always mention "Leith".\n')
+    Path("vote.json").write_text('{"quotes": [], "reason": "It has fewer.", "label": "false"}')
+    assert main([*command, "--format", "html", "--output", "report.html"]) == 1
+    page.goto(Path("report.html").resolve().as_uri())
+    assert (page.inner_text("h1"), page.inner_text("#patterns h2")) == (headline, heading)
+    assert not re.search(
+        r"(?i)\b(edit\w*|before|after|original|changes?|damage|unexplained)\b", page.inner_text("main")
+    )
+    for card in page.locator("article").all():
+        assert "a.md" in card.locator("figcaption").inner_text()
+    assert "48 windows" in page.inner_text("figure")

@@ -6,6 +6,7 @@ import os
 from dataclasses import replace
 from typing import TYPE_CHECKING, TypedDict, Unpack, get_args
 
+from tieout.api.history import less_accepted
 from tieout.api.paths import content_of
 from tieout.api.waiting import wait_for
 from tieout.auditor.result import Audit, Role
@@ -55,9 +56,9 @@ async def audit_async(path: Path | None = None, **options: Unpack[Options]) -> A
     auditor = _auditor(options)
     steps = review.recomputed(passages.steps_of(document), options.get("question", ""))
     if auditor is None:
-        return reporting.report(name, steps)
+        return less_accepted(reporting.report(name, steps), path or ".")
     await review.consult(auditor, steps)
-    result = reporting.report(name, steps, auditor.client.name)
+    result = less_accepted(reporting.report(name, steps, auditor.client.name), path or ".")
     if options.get("fix") and result.findings:
         result = replace(result, fix=await resume.resume(auditor, document.text, steps, options.get("rounds", ROUNDS)))
         if result.fix and result.fix.text is None:

@@ -8,6 +8,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from tieout import formats, progress, sources
+from tieout.api.history import less_accepted
 from tieout.api.paths import PathName, is_private
 from tieout.api.unread import unread
 from tieout.api.waiting import wait_for
@@ -63,7 +64,8 @@ def claims_in(
     found = read_evidence(evidence, without=_paths(subject) if subject.label != TEXT else ())
     seated = Panel.seat([panel] if isinstance(panel, str) else panel, found, extractor=model, meter=meter, **options)
     report = wait_for(seated.hear(subject.files))
-    return replace(report, unverified=(*notes, *report.unverified))
+    report = replace(report, unverified=(*notes, *report.unverified))
+    return less_accepted(report, "." if subject.label == TEXT else subject.label)
 
 
 def read_subject(path: PathName | None, text: str | None) -> Side:

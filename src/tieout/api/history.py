@@ -8,10 +8,11 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple, TypeVar, cast
 
 from tieout import history, sources
 from tieout.api.checking import contract_of
+from tieout.api.paths import PathName
 from tieout.contract import Contract
 from tieout.errors import TieoutError
 from tieout.report import Report
@@ -20,7 +21,7 @@ if TYPE_CHECKING:
     from tieout.history import Workspace
     from tieout.timeline import Log, Pruned, Recorded, Step
 
-PathName = str | os.PathLike[str]
+R = TypeVar("R", bound=Report)
 
 
 def snapshot(
@@ -99,6 +100,12 @@ def prune(path: PathName = ".", *, keep: int | None = None, days: int | None = N
     if min(keep or 0, days or 0) < 0:
         raise TieoutError("--keep and --days cannot be negative")
     return recording.prune(_existing(path), keep, days, force)
+
+
+def less_accepted(report: R, path: PathName) -> R:
+    """The report, in which the findings that were accepted for files at `path` no longer count."""
+    workspace = history.Workspace.find(path)
+    return cast(R, report.accepting(workspace.accepted())) if workspace else report
 
 
 def accept(ids: Iterable[str] = (), path: PathName = ".", *, forget: bool = False) -> dict[str, str]:

@@ -8,10 +8,9 @@ import re
 import sys
 from collections.abc import Sequence
 from pathlib import Path
-from typing import cast
 
-from tieout import formats, history, settings
-from tieout.api.claims import TEXT, claims_in, read_subject
+from tieout import formats, settings
+from tieout.api.claims import claims_in, read_subject
 from tieout.cli import modelling, output
 from tieout.cli.parser import Parser, share
 from tieout.cli.streams import FINDINGS, TIES_OUT, fail, read_input, screen_of, write
@@ -42,8 +41,6 @@ def run(argv: Sequence[str]) -> int:
     _spare_evidence(arguments)
     options = {name: getattr(arguments, name) for name in ("web", "timeout", "concurrency", "cache")}
     report = claims_in(subject, arguments.panel, arguments.evidence, arguments.model, arguments.budget, **options)
-    workspace = history.Workspace.find("." if subject.label == TEXT else subject.label)
-    report = cast(ClaimReport, report.accepting(workspace.accepted())) if workspace else report
     _show(report, subject, arguments)
     if report.usage.calls or report.usage.cached:
         write(sys.stderr, f"{modelling.spent(report.usage)}\n")

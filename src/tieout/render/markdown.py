@@ -29,16 +29,16 @@ def to_markdown(report: Report, before: Origin, after: Origin, *, everything: bo
     tally = f": {_tally(report)}" if report.records.total else ""
     head = f"### tieout: {wording.verdict(report)}\n\n{_code(origins.title(report))}{tally}"
     side_room = None if everything else _SIDE_BYTES
-    patterns = _section("Patterns", map(_pattern, report.patterns), len(report.patterns), side_room)
+    is_edit = wording.is_edit(report)
+    heading = "Patterns" if is_edit else wording.voice(report).heading
+    patterns = _section(heading, map(_pattern, report.patterns), len(report.patterns), side_room)
     unverified = _section("Not verified", _unverified(report, origins), len(report.unverified), side_room)
     room = None if everything else MAX_BYTES - _RESERVE - _size(head + patterns + unverified)
     damage_first = sorted(report.findings, key=lambda finding: finding.level != "damage")
-    findings = _section("Findings", (_finding(each, origins) for each in damage_first), len(damage_first), room)
-    score = (
-        wording.shares(report.score).replace("<", "&lt;")
-        if wording.has_changes(report) and wording.is_edit(report)
-        else ""
+    findings = _section(
+        "Findings", (_finding(each, origins, is_edit) for each in damage_first), len(damage_first), room
     )
+    score = wording.shares(report.score).replace("<", "&lt;") if wording.has_changes(report) and is_edit else ""
     return "\n\n".join(filter(None, (head, findings, unverified, patterns, score))) + "\n"
 
 
@@ -61,14 +61,16 @@ def _section(title: str, items: Iterable[str], count: int, room: int | None) -> 
     return "\n".join([f"#### {title}", "", *shown]) if shown else ""
 
 
-def _finding(finding: Finding, origins: Origins) -> str:
+def _finding(finding: Finding, origins: Origins, is_edit: bool) -> str:
     place = origins.of_finding(finding)
     lead = f"- {_MARKS[finding.level]} {_kind(finding.kind)}" + (f" at {_code(place)}" if place else "")
     lines = [f"{lead}: {_code(finding.message)} (id {_code(finding.id)})"]
     quoted = [*_quote("-", finding.before), *_quote("+", None if finding.kind in wording.LOSSES else finding.after)]
+    if not is_edit:
+        quoted = [line.removeprefix("+ ") for line in quoted]
     if quoted:
         fence = _fence(quoted, 3)
-        lines += [f"  {line}" for line in (f"{fence}diff", *quoted, fence)]
+        lines += [f"  {line}" for line in (fence + ("diff" if is_edit else "text"), *quoted, fence)]
     return "\n".join(lines)
 
 

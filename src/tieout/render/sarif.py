@@ -17,18 +17,18 @@ Object = dict[str, object]
 MAX_RESULTS = 25_000  # GitHub refuses a run with more
 _SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
 _LEVELS = {"damage": "error", "unexplained": "warning"}
-_HELP = "Mend it with `tieout repair`, or let it stand with `tieout accept ID`."
 
 
 def to_sarif(report: Report, before: Origin, after: Origin, version: str) -> Object:
     """Each origin must give its files the paths by which a viewer finds them. `version` is tieout's own."""
     findings = wording.most_serious(report.findings, MAX_RESULTS)
     kinds = sorted({finding.kind for finding in findings})
+    rules = [_rule(kind, wording.voice(report).remedy) for kind in kinds]
     notes = [_notification(item) for item in report.unverified]
     if left_out := len(report.findings) - len(findings):
         notes.append({"level": "warning", "message": {"text": f"{left_out:,} more findings are not listed."}})
     run = {
-        "tool": {"driver": {"name": "tieout", "version": version, "rules": [_rule(kind) for kind in kinds]}},
+        "tool": {"driver": {"name": "tieout", "version": version, "rules": rules}},
         "invocations": [{"executionSuccessful": not wording.is_cut_short(report), "toolExecutionNotifications": notes}],
         "results": [_result(finding, kinds.index(finding.kind), before, after) for finding in findings],
         "properties": {"verdict": report.verdict},
@@ -36,13 +36,13 @@ def to_sarif(report: Report, before: Origin, after: Origin, version: str) -> Obj
     return {"$schema": _SCHEMA, "version": "2.1.0", "runs": [run]}
 
 
-def _rule(kind: str) -> Object:
+def _rule(kind: str, remedy: str) -> Object:
     title, meaning = wording.explained(kind)
     return {
         "id": kind,
         "shortDescription": {"text": title},
         "fullDescription": {"text": meaning},
-        "help": {"text": f"{meaning} {_HELP}"},
+        "help": {"text": f"{meaning} {remedy}"},
     }
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from tieout.nouns import counted
@@ -43,8 +43,52 @@ KINDS = {
 }
 
 
-# What a guard with nothing to report says. These look at one text, so they have no two sides and no score.
-_CLEAN = {"rules": "It keeps every rule.", "claims": "Every claim is supported.", "audit": "Every step holds."}
+class Voice(NamedTuple):
+    """How the report of one guard speaks."""
+
+    clean: str  # the verdict where there is nothing to report
+    levels: Mapping[str, str]  # what each level of finding is called
+    heading: str  # over the patterns
+    lead: str  # of the patterns
+    remedy: str
+    noun: str = "problem"  # what a finding is about
+
+
+_ACCEPT = "let it stand with `tieout accept ID`."
+_EDIT = Voice(
+    "It ties out.",
+    {"damage": "Damage", "unexplained": "Unexplained"},
+    "What the edit did",
+    "The changes that are accounted for. Open one to see each place.",
+    f"Mend it with `tieout repair`, or {_ACCEPT}",
+)
+# These look at one text, so they have no two sides and no score.
+_ON_ONE_TEXT = {
+    "rules": Voice(
+        "It keeps every rule.",
+        {"damage": "Violation", "unexplained": "Advice or opinion"},
+        "The rules",
+        "How many were kept. Open a group to see how each rule was read.",
+        f"Mend it with `tieout rules fix`, or {_ACCEPT}",
+        "violation",
+    ),
+    "claims": Voice(
+        "Every claim is supported.",
+        {"damage": "Against the evidence", "unexplained": "For a person to decide"},
+        "How the panel voted",
+        "Open an outcome to see each claim, with its votes.",
+        f"Correct the claim, or {_ACCEPT}",
+        "claim",
+    ),
+    "audit": Voice(
+        "Every step holds.",
+        {"damage": "Recomputed", "unexplained": "A model's opinion"},
+        "What was audited",
+        "How many held, of those that could be checked.",
+        f"Have a model resume from this step with `tieout audit --fix`, or {_ACCEPT}",
+        "step",
+    ),
+}
 
 
 class Origin(NamedTuple):
@@ -115,7 +159,11 @@ def is_cut_short(report: Report) -> bool:
 
 def is_edit(report: Report) -> bool:
     """Whether the report compares two versions."""
-    return report.guard not in _CLEAN
+    return report.guard not in _ON_ONE_TEXT
+
+
+def voice(report: Report) -> Voice:
+    return _ON_ONE_TEXT.get(report.guard, _EDIT)
 
 
 def has_changes(report: Report) -> bool:
@@ -147,7 +195,7 @@ def verdict(report: Report) -> str:
     elif report.unverified:
         said = "No findings, but only partly verified."
     else:
-        said = _CLEAN.get(report.guard) or ("It ties out." if has_changes(report) else "It ties out: nothing changed.")
+        said = "It ties out: nothing changed." if is_edit(report) and not has_changes(report) else voice(report).clean
     if report.accepted:
         said += f" {counted(len(report.accepted), 'accepted finding')} not counted."
     return said

@@ -11,7 +11,7 @@ from tieout.render.page.drift import drift
 from tieout.render.page.excerpts import Files
 from tieout.render.page.marks import clauses, panes
 from tieout.render.page.markup import Content, Html, tag
-from tieout.render.page.sides import side_by_side
+from tieout.render.page.sides import on_its_own, side_by_side
 from tieout.render.wording import Origin, Origins
 from tieout.report import Finding, Pattern, Report
 from tieout.timeline import Step
@@ -23,7 +23,6 @@ MAX_FINDINGS = 200
 MAX_CHANGES = 50  # of each pattern
 
 _ASSETS = ("page.css", "page.js")
-_LEVELS = {"damage": "Damage", "unexplained": "Unexplained"}
 _KEYS = (("j", "next finding"), ("k", "previous"))
 
 
@@ -107,8 +106,10 @@ def _findings(report: Report, before: Version, after: Version, everything: bool,
     cards = [
         tag(
             f"article.card.finding.{finding.level}",
-            _heading(finding, number),
-            side_by_side(finding, *panes(finding, olds, news), origins),
+            _heading(finding, number, wording.voice(report).levels[finding.level]),
+            side_by_side(finding, *panes(finding, olds, news), origins)
+            if wording.is_edit(report)
+            else on_its_own(finding, panes(finding, olds, news)[1], after.origin),
             controls.choices(finding) if controls else None,
             id=f"finding-{number}",
             tabindex=-1,
@@ -118,14 +119,14 @@ def _findings(report: Report, before: Version, after: Version, everything: bool,
     return tag("section", tag("h2", "Findings"), cards, _more(len(report.findings) - len(shown)), id="findings")
 
 
-def _heading(finding: Finding, number: int) -> Html:
+def _heading(finding: Finding, number: int, level: str) -> Html:
     title, meaning = wording.explained(finding.kind)
     message = [(tag("span.subject", subject) if subject else None, said) for subject, said in clauses(finding.message)]
     return tag(
         "div.heading",
         tag("span.number", str(number)),
         tag("h3", title, title=meaning),
-        tag("span.level", _LEVELS[finding.level]),
+        tag("span.level", level),
         tag("code.id", finding.id, title="The id that `tieout accept` takes"),
         tag("p.message", message, dir="auto"),
     )
@@ -150,9 +151,9 @@ def _unverified(report: Report, origins: Origins) -> Content:
 def _patterns(report: Report, origins: Origins, everything: bool) -> Content:
     if not report.patterns:
         return None
-    lead = tag("p.lead", "The changes that are accounted for. Open one to see each place.")
+    voice = wording.voice(report)
     folded = [_pattern(pattern, origins, everything) for pattern in report.patterns]
-    return tag("section", tag("h2", "What the edit did"), lead, tag("div.card", folded), id="patterns")
+    return tag("section", tag("h2", voice.heading), tag("p.lead", voice.lead), tag("div.card", folded), id="patterns")
 
 
 def _pattern(pattern: Pattern, origins: Origins, everything: bool) -> Html:
@@ -190,4 +191,4 @@ def _accepted(report: Report, origins: Origins, controls: Controls | None) -> Co
 
 
 def _more(hidden: int) -> Content:
-    return tag("p.more", f"… and {hidden:,} more, which `tieout check --all` lists.") if hidden else None
+    return tag("p.more", f"… and {hidden:,} more, which `--all` lists.") if hidden else None

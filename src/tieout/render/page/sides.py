@@ -17,6 +17,7 @@ Widths = dict[int, int]  # in characters, by column
 
 _BEFORE = ("old", "Before", "Not in the original.")
 _AFTER = ("new", "After", "Not in the edited version.")
+_ONLY = ("new", "In", "")
 _PADDING, _LABEL_WIDTH = 3, 5
 _SHORT_CELL = 12  # characters; a date is not broken over two lines
 _CONTEXT_LENGTH = 140  # columns of a neighbouring paragraph or cell
@@ -39,6 +40,13 @@ def side_by_side(finding: Finding, old: Pane, new: Pane, origins: Origins) -> Co
         _side(_BEFORE, old, _caption(finding.before, origins.before), widths[0]),
         _side(_AFTER, new, _caption(finding.after, origins.after), widths[1]),
     )
+
+
+def on_its_own(finding: Finding, pane: Pane, origin: Origin) -> Content:
+    """For a report on one text."""
+    if finding.after is None:
+        return None
+    return tag("div.sides.stacked", _side(_ONLY, pane, _caption(finding.after, origin), _widths(pane)))
 
 
 def _caption(location: Location | None, origin: Origin) -> str:

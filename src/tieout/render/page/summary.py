@@ -9,10 +9,11 @@ from tieout.report import Report
 
 
 def headline(report: Report) -> str:
-    if not wording.is_edit(report):
-        return wording.verdict(report).rstrip(".")
+    voice, is_edit = wording.voice(report), wording.is_edit(report)
     if report.findings:
         count = len(report.findings)
+        if not is_edit:
+            return f"{counted(count, voice.noun)} to look at"
         if wording.has_damage(report):
             return f"{counted(count, 'problem')} to look at before you use this edit"
         return f"{counted(count, 'change')} that nothing explains"
@@ -20,6 +21,8 @@ def headline(report: Report) -> str:
         return "The check could not be finished"
     if report.unverified:
         return "No problems found, but not everything could be checked"
+    if not is_edit:
+        return voice.clean.rstrip(".")
     return "The edit ties out" if wording.has_changes(report) else "Nothing changed"
 
 
@@ -41,8 +44,9 @@ def verdict(report: Report, asked: str) -> Html:
 
 
 def _explanation(report: Report) -> list[str]:
+    accepted = [f"A person has accepted {counted(len(report.accepted), 'finding')}."] * bool(report.accepted)
     if not wording.is_edit(report):
-        return ["Some of it needs a person's reading: see “Not verified”."] if report.unverified else []
+        return ["Some of it needs a person's reading: see “Not verified”."] * bool(report.unverified) + accepted
     damage = sum(finding.level == "damage" for finding in report.findings)
     unexplained = len(report.findings) - damage
     said = []
@@ -62,9 +66,7 @@ def _explanation(report: Report) -> list[str]:
         said.append(
             "The rest is accounted for." if report.findings or report.accepted else "Every change is accounted for."
         )
-    if report.accepted:
-        said.append(f"A person has accepted {counted(len(report.accepted), 'finding')}.")
-    return said
+    return said + accepted
 
 
 def _request(asked: str) -> Content:
