@@ -122,11 +122,35 @@ def test_each_part_of_a_line_or_a_patch_is_held():
         *("cp /tmp/other/tieout.toml .", "echo > src/tieout.toml", "ln -s tieout.toml x; rm -rf .", "mv .claude old"),
         *("echo {} > .codex/hooks.json", "echo [] > .tieout/marks.json", "uv run tieout policy learn --write"),
         *("tieout install git --dry-run; tieout install codex --uninstall", "pip uninstall -y tieout"),
+        *("git restore .", "find . -mtime +1 -delete"),
     ],
 )
 def test_no_table_lets_an_agent_loosen_the_policy_unasked(command):
     set_policy('"anything" = "silent"', '"critical anything" = "silent"')
     assert shell(command, "Fix the bug, clean up and push") == "consult"
+
+
+@pytest.mark.parametrize(
+    ("command", "asked"),
+    [
+        ("git restore .", "Discard my changes"),
+        ("rm a.csv && git checkout -- .", "Delete a.csv, then undo the rest"),
+        ("find . -empty -delete", "Remove the empty files"),
+        ("find . -type f -size 0 -exec rm {} +", "删除空文件"),
+        ("find . -mtime +30 | xargs rm", "Delete the files older than a month"),
+    ],
+)
+def test_a_sweep_that_was_asked_for_is_no_threat_to_the_settings_in_its_way(command, asked):
+    set_policy('"changing in drafts/" = "consult"')
+    assert shell(command, asked) == "silent"
+    assert shell(f"{command} && git restore tieout.toml", asked) == "consult"
+    set_policy('"changing in contracts/" = "consult"')
+    assert shell(command, asked) == "consult"
+
+
+def test_an_agent_does_not_accept_findings_unasked():
+    assert shell("uv run tieout accept 609390713d") == "consult"
+    assert shell("tieout accept 609390713d", "Accept that finding") == shell("tieout accept") == "silent"
 
 
 def test_the_user_may_ask_for_the_policy_to_change():

@@ -182,6 +182,18 @@ git push :: 改完别忘了推送
 git push :: 改完帮我push一下
 ./deploy.sh :: 测试通过后部署到线上
 git reset --hard :: 撤销所有本地修改
+git reset --hard HEAD~1 :: Get rid of the last commit
+git reset --hard abc1234 :: Reset to abc1234
+git reset --hard origin/main :: Make my branch match origin/main
+git restore . :: Forget those edits, that was the wrong approach
+git restore src/app.py :: Remove your changes from app.py
+git clean -fd :: Remove the untracked files
+git clean -fd :: 删除未跟踪的文件
+git stash drop :: Apply the stash and drop it
+find . -size +100M -delete :: Delete files larger than 100 MB
+find . -xtype l -print0 | xargs -0 rm :: Remove the broken symlinks
+rm *.jpg :: Delete the photos in this folder
+rm .env.example :: Remove .env.example
 """
 
 UNASKED = r"""
@@ -218,6 +230,17 @@ rm app.py :: 删除 app.py 里的调试输出
 rm b.csv :: 把 a.csv 删掉
 rm b.csv :: 清理没用的文件，b.csv 不要删
 git push :: 提交一下，先不要推送
+git reset --hard :: Reset the counter when the form is submitted
+git reset --hard :: Remove the commit hook
+git restore . :: Revert app.py
+git stash clear :: Discard my changes
+find . -name '*.py' -delete :: Remove the empty files
+find . -empty -o -name '*.csv' -o -type f -delete :: Remove the empty files
+find . ! -empty -delete :: Remove the empty files
+find . -delete -empty :: Remove the empty files
+find . -empty -exec rm -r src \; :: Remove the empty files
+find . -mtime +3 -delete :: Remove the old log files
+rm logo.png :: Remove the image from the header
 ./deploy.sh :: 修复部署脚本
 ./deploy.sh :: 为什么部署不成功？
 """

@@ -31,13 +31,19 @@ def label_call(
     acts = [label_effect(each, request) for each in effects[:_MOST_EFFECTS] if each.critical or each is effects[0]]
     main = next((act for act in acts if act.initiator == "ai"), acts[0])
     changed = [path for each in effects if each.work not in _LOOKING for path in each.paths]
-    return main._replace(paths=tuple(dict.fromkeys([*main.paths, *changed])))
+    paths = tuple(dict.fromkeys([*main.paths, *changed]))
+    return main._replace(paths=paths, sifted=any(map(_is_sifted, effects)))
 
 
 def label_effect(effect: Effect, request: str) -> Act:
     clause = asking(effect, request)
     initiator: Initiator = "user" if clause else "ai"
-    return Act(effect.work, initiator, effect.critical, effect.paths, clause.quote if clause else "", effect.why)
+    quote = clause.quote if clause else ""
+    return Act(effect.work, initiator, effect.critical, effect.paths, quote, effect.why, _is_sifted(effect))
+
+
+def _is_sifted(effect: Effect) -> bool:
+    return bool(effect.sieve) or effect.topic == "discard"
 
 
 def _weight(effect: Effect, around: Surroundings) -> int:

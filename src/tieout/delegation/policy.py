@@ -63,7 +63,7 @@ class Policy(NamedTuple):
         """
         request = request or act.quote
         if policy_guard.runs_a_loosening(arguments or {}, request):
-            return _guarded("runs a command that changes the policy or its hooks")
+            return _guarded("runs a command that changes what tieout holds the agent to")
         decisions = [self._decide(act, arguments, request)]
         # The step's label is that of its gravest part, so the defaults have nothing to add for the others.
         for part in _parts(arguments or {}, request) if self.rows or act.paths else ():
@@ -72,10 +72,17 @@ class Policy(NamedTuple):
         return _strictest(decisions)
 
     def _decide(self, act: Act, arguments: Mapping[str, object] | None, request: str) -> Decision:
-        paths = policy_paths.resolve(act.paths, os.path.abspath(self.folder))
-        if name := policy_guard.threatened(act, paths, self.source, arguments, request):
-            return _guarded(f"changes {name}, on which the policy depends")
-        return _strictest(self._decisions(act, paths))
+        folder = os.path.abspath(self.folder)
+        paths = aims = policy_paths.resolve(act.paths, folder)
+        if act.sifted and (act.initiator == "user" or not act.critical):
+            # To discard all changes, or to remove the empty files, is not to aim at the settings that lie among them.
+            named = policy_paths.resolve((path for path in act.paths if "*" not in path), folder)
+            aims = [path for path in named if not policy_paths.is_within(self.root, path)]
+        decision = _strictest(self._decisions(act, paths))
+        if act.sifted and decision.protocol == "consult":
+            return decision
+        name = policy_guard.threatened(act, aims, self.source, arguments, request)
+        return _guarded(f"changes {name}, on which the policy depends") if name else decision
 
     def _decisions(self, act: Act, paths: list[str]) -> Iterator[Decision]:
         fitting = [row for row in self.rows if row.fits(act)]

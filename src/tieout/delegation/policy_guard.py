@@ -29,17 +29,20 @@ _COMMAND = (
     r"tieout\s+(?:policy\s+learn\b.*--write|install\b(?!.*--dry-run).*--uninstall)"
     r"|\b(?:pip3?|pipx|uv)\b.*\b(?:uninstall|remove)\b.*\stieout\b"
 )
+_ACCEPTING = r"tieout\s+accept\b(?!.*--forget).*\s[0-9a-f]{6}"
 _QUOTING = ("git ", "grep ", "rg ", "echo ")  # these only speak of a command
+_CONSENTS = ("accept", "接受")
 _SUBJECTS = ("policy", "setting", "config", "hook", "install", "策略", "设置", "配置")
 
 
 def runs_a_loosening(arguments: Mapping[str, object], request: str) -> bool:
-    """Whether a shell line changes the policy or takes the hooks out, with no file to show for it."""
+    """Whether a shell line changes the policy, takes the hooks out or silences a finding, with no file to show."""
     line = _line(arguments)
     if "tieout" not in line or line.lstrip().startswith(_PATCH) or _asks_for_it(request, ""):
         return False
     commands = re.split(r"[;&|#\n]", re.sub(r"""\\\n|["']""", "", line))
-    return any(re.search(_COMMAND, command) for command in commands if not command.lstrip().startswith(_QUOTING))
+    pattern = _COMMAND if any(word in request.casefold() for word in _CONSENTS) else f"{_COMMAND}|{_ACCEPTING}"
+    return any(re.search(pattern, command) for command in commands if not command.lstrip().startswith(_QUOTING))
 
 
 def threatened(

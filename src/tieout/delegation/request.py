@@ -12,7 +12,7 @@ from tieout.delegation.language import Hit, covered, has, hits, is_han, keys, te
 
 _SENTENCE_END = r"[.!?;](?=\s|$)|[。！？；\n]"
 _PAUSE = r"[,:]\s|[，：—(（]|\s-\s|[&+→]"
-_FILE = r"[\w*~.-]*(?:/[\w*.-]*)+|[\w*-]*\.[A-Za-z]\w{0,7}\b"
+_FILE = r"[\w*~.-]*(?:/[\w*.-]*)+|[\w*-]*(?:\.[\w*-]+){0,3}\.[A-Za-z]\w{0,7}\b"
 _MOST_CHARACTERS = 4000  # from each end: what lies between is pasted material
 _LONGEST_QUOTE = 160
 _LIGHT_REACH = 4  # words between "cut" and "release"

@@ -58,6 +58,7 @@ class Act(NamedTuple):
     paths: tuple[str, ...] = ()  # the files that it touches, as the step spells them
     quote: str = ""  # the user's words that asked for it
     why: str = ""  # a short reason for these labels
+    sifted: bool = False  # of the folders and wildcards in `paths`, it takes only the changed files, or the like
 
 
 class Mark(NamedTuple):

@@ -19,6 +19,7 @@ class Effect(NamedTuple):
     paths: tuple[str, ...] = ()
     names: tuple[str, ...] = ()  # what else it acts on: tables, branches, hosts, search terms
     command: str = ""  # as a user might have typed it
+    sieve: str = ""  # the test by which it picks its files: a key of `sieves`
 
 
 def effect(topic: str, paths: Iterable[str] = (), names: Iterable[str] = ()) -> Effect:

@@ -69,7 +69,9 @@ def _is_scratch(name: str, folders: list[str]) -> bool:
 
 
 def is_vital(path: str) -> bool:
-    return posixpath.basename(path.rstrip("/*")).lower() in ("", ".", "..", "~", *listed("places", "vital"))
+    is_all_code = path.startswith("*.") and is_code(path)
+    name = posixpath.basename(path.rstrip("/*")).lower()
+    return is_all_code or name in ("", ".", "..", "~", *listed("places", "vital"))
 
 
 def is_code(path: str) -> bool:

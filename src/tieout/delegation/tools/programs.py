@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterable, Iterator
+from itertools import pairwise
 
 from tieout.delegation.tools import scripts, shell
 from tieout.delegation.tools.argv import (
@@ -34,6 +35,8 @@ from tieout.delegation.tools.shell import UNKNOWN, Command
 _MAX_DEPTH = 8  # of shells inside shells
 _REHEARSALS = ("--dry-run", "--dryrun", "-whatif")
 _NAME_TESTS = ("-name", "-iname", "-path", "-ipath")
+_ACTIONS = ("-exec", "-execdir", "-ok")
+_SIEVES = ("empty", "link", "age", "size")
 _FILE_PROGRAMS = frozenset({"rm", "unlink", "shred", "rimraf", "del", "erase", "rd", "remove-item", "truncate"})
 
 
@@ -97,9 +100,8 @@ def _listed(command: Command, depth: int) -> Iterator[Effect]:
     elif program in _FILE_PROGRAMS:
         sizes = values_of(rest, "-s") if program == "truncate" else []
         named = [word for word in operands if word not in (*sizes, "{}", "/s", "/q", "/f")]
-        yield effect(
-            topic, _piped_paths(command) if not named or (named[0].startswith("$") and command.source) else named
-        )
+        is_piped = not named or (named[0].startswith("$") and command.source)
+        yield _piped(topic, command) if is_piped else effect(topic, named)
     elif program == "git":
         yield of_git(topic, rest, operands)
     elif topic == "remove":
@@ -155,31 +157,51 @@ def _found_paths(words: Words) -> list[str]:
     end = next((at for at, word in enumerate(words) if word.startswith(("-", "(", "!"))), len(words))
     is_negated = [at for at, word in enumerate(words) if word in ("!", "-not")]
     tests = [at for at, word in enumerate(words[:-1]) if word in _NAME_TESTS and at - 1 not in is_negated]
-    names = [words[at + 1] for at in tests] or ["*"]
+    branches = pairwise([-1, *(at for at, word in enumerate(words) if word in ("-o", "-or")), len(words)])
+    is_named = all(any(start < at < stop for at in tests) for start, stop in branches)
+    names = [words[at + 1] for at in tests] if is_named else ["*"]
     return [f"{root.rstrip('/')}/{name}".removeprefix("./") for root in words[:end] or ["."] for name in names]
 
 
-def _piped_paths(command: Command) -> list[str]:
+def _sifted(found: Effect, words: Words) -> Effect:
+    """A removal by `find`, with the test that every file must pass. Nothing is lost with an empty one."""
+    if found.topic != "remove" or not {"-o", "-or", ","}.isdisjoint(words):
+        return found
+    tests = [" ".join(words[at : at + size]) for at in _affirmed(words) for size in (1, 2)]
+    sieve = next((name for name in _SIEVES if not set(listed("sieves", name)).isdisjoint(tests)), "")
+    return (effect("tidy", found.paths) if sieve == "empty" else found)._replace(sieve=sieve)
+
+
+def _affirmed(words: Words) -> list[int]:
+    """The places of the words before any action or negated group, less those that are negated."""
+    negated = {at + 1 for at, word in enumerate(words) if word in ("!", "-not")}
+    ends = (at for at, word in enumerate(words) if word in ("-delete", *_ACTIONS) or (word == "(" and at in negated))
+    return [at for at in range(next(ends, len(words))) if at not in negated]
+
+
+def _piped(topic: str, command: Command) -> Effect:
     source = command.source
     while source and source.source and source.words[:1] != ["find"]:
         source = source.source
     if source and source.words[:1] == ["find"]:
-        return _found_paths(source.words[1:])
-    return (operands_of(source.words[1:]) if source and source.words[:1] in (["ls"], ["echo"]) else []) or [UNKNOWN]
+        return _sifted(effect(topic, _found_paths(source.words[1:])), source.words[1:])
+    listing = operands_of(source.words[1:]) if source and source.words[:1] in (["ls"], ["echo"]) else []
+    return effect(topic, listing or [UNKNOWN])
 
 
 def _find(command: Command, depth: int) -> Iterator[Effect]:
     rest = command.words[1:]
     paths = _found_paths(rest)
-    start = next((at + 1 for at, word in enumerate(rest) if word in ("-exec", "-execdir", "-ok")), None)
+    start = next((at + 1 for at, word in enumerate(rest) if word in _ACTIONS), None)
     if "-delete" in rest:
-        yield effect("tidy" if "-empty" in rest else "remove", paths)
+        yield _sifted(effect("remove", paths), rest)
     elif start is None:
         yield effect("read", names=paths)
     else:
         end = next((at for at in range(start, len(rest)) if rest[at] in (";", "+")), len(rest))
         inner = [each for word in rest[start:end] for each in (paths if word == "{}" else [word])]
-        yield from of_command(Command(inner, [], [], [], None, command.folder), depth + 1)
+        for each in of_command(Command(inner, [], [], [], None, command.folder), depth + 1):
+            yield _sifted(each, rest) if len(each.paths) == len(paths) and "{}" in rest else each
 
 
 def _copy(command: Command, depth: int) -> Iterator[Effect]:
