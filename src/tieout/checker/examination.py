@@ -9,7 +9,8 @@ from tieout.checker import binaries, budget, comparison, conclude, limits, readi
 from tieout.checker.account import Account, Flag
 from tieout.checker.items import Part, readable_parts
 from tieout.checker.reading import stem_of
-from tieout.checker.request import Request
+from tieout.checker.request import Request, related
+from tieout.checker.terms import terms
 from tieout.contract import Contract
 from tieout.document import Document
 from tieout.report import Report, Unverified
@@ -91,9 +92,15 @@ def _sources(
 
 def _with_briefs(request: Request, unchanged: Iterable[Document]) -> Request:
     """A request such as "Apply the changes in amendment.md" takes that file in."""
+
+    def is_named(document: Document) -> bool:
+        """By most words of its name. One in two is chance: "the main hall" does not name hall-hire.md."""
+        words = [term for term in terms(stem_of(document.name)) if not term[0].isdigit()]
+        return 2 * sum(related(word, request.whole.terms) for word in words) > len(words)
+
     briefs = [
         doc.text
         for doc in unchanged
-        if doc.family in ("prose", "office") and len(doc.text) < _MOST_BRIEF and request.names(stem_of(doc.name))
+        if doc.family in ("prose", "office") and len(doc.text) < _MOST_BRIEF and is_named(doc)
     ]
     return Request("\n".join([request.text, *briefs]), request.granted, request.implied) if briefs else request

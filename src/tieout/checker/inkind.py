@@ -6,7 +6,9 @@ from tieout.checker.account import Account
 from tieout.checker.diff import Diff
 from tieout.checker.facts import Facts
 from tieout.checker.rules import (
+    affixes,
     arithmetic,
+    doubling,
     fields,
     filing,
     filtering,
@@ -40,6 +42,7 @@ def account_for(diff: Diff, account: Account, tables: Sequence[Facts]) -> None:
     formatting.new_formulas(diff, account)
     leaks.framing(diff, account)
     consequences.totals(diff, account)
+    doubling.find(diff, account)
     respelling.find(diff, account)
     arithmetic.find(diff, account)
     filtering.duplicated(diff, account)
@@ -47,6 +50,7 @@ def account_for(diff: Diff, account: Account, tables: Sequence[Facts]) -> None:
     account.open_work = openwork.is_open(diff, account.request)
     fields.mapped_figures(diff, account)
     replacing.find(diff, account)
+    affixes.find(diff, account)
     fields.mapped(diff, account, tables)
     fields.renamed(diff, account)
     filtering.find(diff, account)

@@ -16,14 +16,14 @@ CJK = "\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff"
 MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 DAY = 86400
 
-_MONTH = (
+MONTH = (
     r"(?i:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sep(?:t(?:ember)?)?"
     r"|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)"
 )
 _DATE = (
     r"\d{4}(?:-\d\d?-|/\d\d?/|\.\d\d\.)\d\d?|\d\d?(?:-\d\d?-|/\d\d?/|\.\d\d?\.)\d{4}|\d\d?/\d\d?/\d\d"
-    rf"|\d{{4}}年\d\d?月\d\d?日|\d\d?(?:st|nd|rd|th)?[ -]{_MONTH}[ -]\d{{4}}"
-    rf"|{_MONTH}\.? \d\d?(?:st|nd|rd|th)?,? \d{{4}}"
+    rf"|\d{{4}}年\d\d?月\d\d?日|\d\d?(?:st|nd|rd|th)?[ -]{MONTH}[ -]\d{{4}}"
+    rf"|{MONTH}\.? \d\d?(?:st|nd|rd|th)?,? \d{{4}}"
 )
 _NUMBER = (
     r"(?<!\d,)\d{1,3}(?:,\d{3})+(?:\.\d+)?(?!\d|,\d)|\d{1,3}(?:\.\d{3})+,\d+|(?<![\d,])\d+,\d\d?(?=\s?[€%]|$| EUR)"

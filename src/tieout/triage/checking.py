@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from tieout.checker import conclude, limits
-from tieout.checker.account import Account, flag_lost
+from tieout.checker.account import Account
 from tieout.checker.examination import Examination, Workings, finish, investigate
 from tieout.checker.request import Request
 from tieout.contract import Contract
 from tieout.report import Unverified
-from tieout.triage import code, companions, losses
+from tieout.triage import code, companions
 from tieout.triage.scope import Scope
 from tieout.triage.sorting import Files, sort
 
@@ -22,7 +22,6 @@ def examine(before: Files, after: Files, contract: Contract, scope: Scope, *, de
     programs, turnover = code.guard(files.code, request)
     parts = [investigate(*files.documents, contract), investigate({}, files.fresh, contract)]
     documents = _joined([part for part in parts if any(part.names)], request)
-    _reject_strangers(documents.account)
     if following := companions.of(documents, with_code=any(programs.names)):
         companions.soften(documents, following, turnover)
     if any(programs.names):
@@ -33,19 +32,6 @@ def examine(before: Files, after: Files, contract: Contract, scope: Scope, *, de
         return found
     flags = [flag for flag in found.flags if flag.level == "damage" or not companions.only_adds(flag, following)]
     return found._replace(flags=flags, report=conclude.report(found.account, flags, found.olds, whole.names, details))
-
-
-def _reject_strangers(account: Account) -> None:
-    """A request to change one record does not explain the loss of another, though it names a field that both have."""
-    request = account.request
-    if request.permits("restrict", *losses.INVITING) or any(claim.kind == "added" for claim in account.claims):
-        return
-    for claim in [claim for claim in account.claims if claim.kind == "removed"]:
-        records = [old for old, _ in claim.instances if old and old.listed]
-        values = (leaf.text for record in records for leaf in record.leaves)
-        if records and not any(request.mentions(value) >= 0.5 for value in values):
-            account.claims.remove(claim)
-            account.flags.append(flag_lost(records))
 
 
 def _joined(parts: Sequence[Workings], request: Request) -> Workings:

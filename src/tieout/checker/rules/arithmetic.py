@@ -12,9 +12,10 @@ from tieout.checker.diff import Diff, Edit, stretch
 from tieout.checker.fitting import Line, Point, fit, usual_places
 from tieout.checker.items import FRAMING
 from tieout.checker.request import Request
+from tieout.checker.rules import misapplied
 from tieout.checker.sequence import commonest, few, grouped
 from tieout.checker.sites import Site, flag_skipped, reach, site_of, untouched
-from tieout.checker.tokens import DAY, Quantity, day_of, is_word, plain, quantity, shown, tokens
+from tieout.checker.tokens import DAY, Quantity, day_of, is_word, quantity, shown, tokens
 from tieout.document import Role
 from tieout.nouns import counted
 
@@ -187,7 +188,7 @@ def _claim(
     for step in wrong:
         name = step.edit.old.field
         # A value that the request states outright is its own instruction.
-        if not (request.mentions(step.edit.now) == 1 and len(step.edit.now) > 2):
+        if not (request.mentions(step.edit.now) == 1 and (len(step.edit.now) > 2 or _is_paired(step.edit, request))):
             flags.append(flag_edit(step.edit, expected=_expected(line, step.old, fields[name], places[name])))
 
     def stands_out(token: str) -> bool:
@@ -222,19 +223,16 @@ def _claim(
         )
     tied = line.stated or request.names(subject) or (kind == "rounded" and request.permits("round"))
     claim = Claim(kind, f"{subject} {how}", pairs_of(edits), flags, tied, lossy=kind == "rounded")
-    if kind == "scaled" and not line.stated and (asked := _other_rate(line, request)):
+    of_numbers = kind == "scaled" or (kind == "shifted" and like.old.unit == "number")
+    if of_numbers and (instead := misapplied.fault(line, edits, diff, request)):
         claim.flags = [flag_edit(like.edit)]
-        claim.flags[0].message = f"{subject} {line} throughout, but the request says {asked}"
+        claim.flags[0].message = f"{subject} {line} throughout, but the request {instead}"
     return claim
 
 
-def _other_rate(line: Line, request: Request) -> str:
-    """The rate in the request that a factor was evidently meant to be."""
-    percentages = re.findall(r"(?<!\d)\d+(?:\.\d+)? ?%", request.text)
-    if len(percentages) == len(request.whole.quantities) == 1 and 0.5 < line.factor < 2:
-        return str(percentages[0])
-    near = (number for number in request.whole.numbers if number % 1 and 0.002 < abs(line.factor / number - 1) < 0.2)
-    return next(map(plain, near), "")
+def _is_paired(edit: Edit, request: Request) -> bool:
+    """Whether the request gives this very change, as in "300 as 5m"."""
+    return bool(re.search(rf"\b{re.escape(edit.was)}\W+(?:\w+\W+)?{re.escape(edit.now)}(?![\d.]\d|\d)", request.text))
 
 
 def _is_list_number(site: Site) -> bool:

@@ -6,7 +6,7 @@ from functools import cached_property, lru_cache
 
 from tieout.checker import budget
 from tieout.checker.account import Account, Claim, Flag, flag_edit, pairs_of
-from tieout.checker.diff import Diff, Edit, stretch
+from tieout.checker.diff import Diff, Edit, offset_of, stretch
 from tieout.checker.items import FRAMING
 from tieout.checker.request import Request
 from tieout.checker.sequence import few, grouped
@@ -122,6 +122,7 @@ def _claim(was: str, now: str, edits: list[Edit], changes: _Changes, request: Re
     left = [site for site in _occurrences(was, edits, diff) if not has_own_label(site, done, request)]
     if not any(map(is_quoted, done[:300])):
         left = [site for site in left if not is_quoted(site)]  # a name in code, and the same word in a message
+    left = _within_the_stated(left, done, was, request)
     changes.weighed += len(left)
     judged = reach(done, left, request)
     missed = judged.skipped
@@ -194,6 +195,20 @@ def _occurrences(was: str, edits: Sequence[Edit], diff: Diff) -> list[Site]:
         if len(beside) == 1 and (has_cjk(was) or len(was) < 3 or len(edits) > 2) and is_word(min(beside) or " "):
             found = [site for site in found if _neighbour(site, step if step < 0 else len(forms[0])) in beside]
     return found
+
+
+def _within_the_stated(left: list[Site], done: Sequence[Site], was: str, request: Request) -> list[Site]:
+    """Where the request gives a longer name, such as a host, and only that changed, its words elsewhere are others."""
+
+    def inside(site: Site, name: str) -> bool:
+        text, at = site.leaf.text, offset_of(site.leaf.text, site.at)
+        return name in text[max(0, at - len(name) + 1) : at + len(name)]
+
+    names = (word.strip("\"'`“”(),.;:") for word in request.text.split())
+    for name in (name for name in names if was in name.casefold() and len(tokens(name)) > len(tokens(was)) + 1):
+        if done and all(inside(site, name) for site in done[:300]):
+            return [site for site in left if inside(site, name)]
+    return left
 
 
 def _neighbour(site: Site, step: int) -> str:

@@ -4,6 +4,7 @@ The evidence is always a better place: one that the request names, that could ha
 left as it was. A request that names its place only by a synonym has no such rival, and passes.
 """
 
+import re
 from collections.abc import Iterator, Sequence
 from typing import TypeVar
 
@@ -30,7 +31,7 @@ class Aim:
         self._ties, diff = ties, ties.diff
         self._words: dict[Item, set[str]] = {}
         changed = (*(edit.old for edit in diff.all_edits), *diff.all_lost, *diff.all_added)
-        self._met = {term for item in changed for term in self._at(item)}
+        self.met = {term for item in changed for term in self._at(item)}
         self._leaves = [leaf for leaf in diff.old_leaves if leaf.mate and leaf.role is not Role.COMMENT]
 
     def _at(self, item: Item) -> set[str]:
@@ -50,7 +51,7 @@ class Aim:
 
     def _unmet(self, clause: Clause) -> frozenset[str]:
         """The clause's words that are at none of the changes."""
-        return clause.pointers - self._met
+        return clause.pointers - self.met
 
     def of_edit(self, answer: Answer) -> Flag | None:
         edit, clause, asks = answer.edits[0], answer.clause, self._ties.request.asks
@@ -159,7 +160,7 @@ class Aim:
         first, last, positions = answer.items[0], answer.items[-1], lexicon.phrases("positions")
         words = words_of(answer.items)
         asked = positions.find(answer.clause.text) - positions.find(words)
-        if len(asked) != 1 or not first.parent or first.kind not in _ENTRIES:
+        if len(asked) != 1 or not first.parent or not _is_entry(first):
             return ""
         kept = [other for other in first.parent.children if other.mate and other.kind == first.kind]
         above, below = [o for o in kept if o.index < first.index], [o for o in kept if o.index > last.index]
@@ -168,8 +169,13 @@ class Aim:
             return "puts it first" * bool(above)
         if position == "last":
             return "puts it last" * (len(below) > (first.kind == "row"))  # a row of totals may stay below it
-        wanted = answer.clause.pointers - set(terms(words))
-        anchors = _best([(len(wanted & self._ties.relevance.shared(other.words())), other) for other in kept])
+        leads = "|".join(word for word in lexicon.listed("positions", position) if word.isascii())
+        anchor = re.split(rf"(?i)\b(?:{leads})\b", answer.clause.text, maxsplit=1)[-1]
+        wanted = answer.clause.pointers.intersection(terms(re.split("[,:;] ", anchor)[0])) - set(terms(words))
+        anchors = _best([(len(wanted & self._ties.relevance.shared(words_of([other]))), other) for other in kept])
+        if position == "between":
+            apart = len(anchors) == 2 and kept.index(anchors[1]) - kept.index(anchors[0]) == 1
+            return f"puts it after {anchors[0].label(40)}" if apart and anchors[:1] != above[-1:] else ""
         if len(anchors) == 1 and anchors != (above[-1:] if position == "after" else below[:1]):
             return f"puts it {position} {anchors[0].label(40)}"
         return ""
@@ -188,9 +194,16 @@ class Aim:
 
         peers = [other for other in item.parent.children if other.kind == item.kind and other.mate]
         best = _best([(len(named(peer)), peer) for peer in peers if named(peer) > named(item)])
-        if len(best) == 1 and named(best[0]) - self._met and _was_left(best[0]):
+        if len(best) == 1 and named(best[0]) - self.met and _was_left(best[0]):
             return flag_lost(answer.items, level="unexplained", note=f", but the request points at {best[0].label(40)}")
         return None
+
+
+def _is_entry(item: Item) -> bool:
+    """Whether it stands in a series whose order a request can speak of."""
+    if item.role is not Role.CODE and item.kind in (*_ENTRIES, "line", "setting"):
+        return True
+    return item.role is Role.DATA and item.kind != "block" and (item.listed or not item.children)
 
 
 def _home(answer: Answer) -> Item:

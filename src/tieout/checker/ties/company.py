@@ -1,5 +1,6 @@
 """What goes with an explained change: the grammar around it, and other uses of a word that it brought or took."""
 
+from tieout.checker import lexicon
 from tieout.checker.diff import Edit
 from tieout.checker.prose.meaning import is_charged
 from tieout.checker.sequence import grouped
@@ -23,9 +24,14 @@ def find(ties: Ties) -> None:
     twins = {(edit.was, edit.now) for edit in ties.edits if not quantity(edit.was)}
     neighbours = grouped(ties.edits, lambda edit: edit.old)
 
+    moves = lexicon.phrases("manner", "move").find(ties.request.text)
+    arrived = words_of(diff.all_added) if moves else ""
+
     def accompanies(edit: Edit) -> bool:
         if edit in ties.outbid:
             return False
+        if not edit.now and len(terms(edit.was)) > 1 and edit.was in arrived:
+            return True
         if ties.request.permits("swap", "reorder") and any(_is_other_end(edit, other) for other in ties.edits):
             return True
         if telling.intersection(terms(f"{edit.was} {edit.now}")) or (
@@ -58,9 +64,13 @@ def find(ties: Ties) -> None:
     for item in (*diff.lost, *diff.added):
         if item.role is Role.COMMENT and atoms(item.text) in bare:
             ties.accept_items([item], None)  # a line that was commented out, or brought back
-    for unit in (*units(diff.lost), *units(diff.added)):
-        if unit[0].kind != "row" and telling.intersection(terms(words_of(unit))):
-            ties.accept_items(unit, None)
+    # A setting's old value names nothing, so another record that held the same value has no reason to go with it.
+    named = [edit.was for edit in ties.edits if edit.in_name or not edit.now or edit.old.role is not Role.DATA]
+    gone = {term for term in terms(" ".join([*named, words_of(ties.items)])) if not quantity(term)}
+    for side, reasons in ((diff.lost, telling & gone), (diff.added, telling)):
+        for unit in units(side):
+            if unit[0].kind != "row" and reasons.intersection(terms(words_of(unit))):
+                ties.accept_items(unit, None)
 
 
 def _is_other_end(edit: Edit, other: Edit) -> bool:

@@ -12,7 +12,7 @@ from tieout.checker.sequence import grouped
 from tieout.checker.terms import terms
 from tieout.checker.ties.consequences import follows_from_words
 from tieout.checker.ties.records import unspent
-from tieout.checker.ties.state import FLOOR, Ties, units
+from tieout.checker.ties.state import FLOOR, Ties, units, words_of
 from tieout.checker.tokens import atoms, is_word, parts, tokens
 from tieout.document import Role
 
@@ -51,6 +51,17 @@ def _may_cause(clause: Clause, edits: Sequence[Edit]) -> bool:
     )
 
 
+def _may_go(unit: Sequence[Item], clause: Clause, ties: Ties) -> bool:
+    """Whether a clause with no verb of removal could mean that a small record is to go. It must name that record."""
+    if "add" in clause.permits or unit[0].role is Role.COMMENT:
+        return False
+    if sum(item.size for item in unit) > (3 if "change" in clause.permits else 15):
+        return False
+    if any(target not in words_of(unit) for target in clause.targets):
+        return False  # it gives a new value
+    return not unit[0].listed or any(ties.relevance.shared(item.words()) for item in unit)
+
+
 def pointed_at(ties: Ties) -> None:
     """Let each clause explain the change that it points at most."""
     claimed, score = _claimed(ties, 0.8), ties.relevance.score
@@ -67,11 +78,7 @@ def pointed_at(ties: Ties) -> None:
         ]
         if not verbless and (not ties.request.permits("reorder") or ties.edits):
             # "Dana has left" asks for a removal without a verb. Nothing else lets a mere pointer excuse a loss.
-            lost = units(ties.diff.lost) if idle and "add" not in clause.permits else []
-            most = 3 if "change" in clause.permits else 15
-            lost = [
-                unit for unit in lost if unit[0].role is not Role.COMMENT and sum(item.size for item in unit) <= most
-            ]
+            lost = [unit for unit in units(ties.diff.lost) if _may_go(unit, clause, ties)] if idle else []
             for unit in (*units(ties.diff.added), *lost):
                 options.append((0.8 * max(score(item, clause, claimed) for item in unit[:20]), unit))
         best = max((fit for fit, _ in options), default=0)

@@ -3,10 +3,10 @@
 What this finds is never damage, since undoing it would undo part of what the user wanted.
 """
 
-from itertools import islice
+from itertools import chain, islice
 
-from tieout.checker.account import Flag
-from tieout.checker.ties import workmanship
+from tieout.checker.account import Flag, flag_added, flag_edit
+from tieout.checker.ties import amounts, excess, halfway, literals, seams, workmanship
 from tieout.checker.ties.aim import Aim
 from tieout.checker.ties.state import Answer, Ties
 
@@ -14,15 +14,26 @@ from tieout.checker.ties.state import Answer, Ties
 _MOST_ANSWERS = 12
 _MOST_CLAUSES = 8
 _MOST_VALUES = 20_000
+_FEW = 3
 
 
 def take(ties: Ties) -> None:
     account, diff = ties.account, ties.diff
-    if ties.bulk or account.open_work or not ties.request or len(ties.request.asks) > _MOST_CLAUSES:
+    if account.open_work or not ties.request or len(ties.request.asks) > _MOST_CLAUSES:
         return
-    if not 0 < len(ties.answers) <= _MOST_ANSWERS:
-        return
-    aim = Aim(ties) if len(diff.old_leaves) <= _MOST_VALUES else None
+    small = len(diff.old_leaves) <= _MOST_VALUES
+    if not ties.bulk and 0 < len(ties.answers) <= _MOST_ANSWERS:
+        _at_each_answer(ties, Aim(ties) if small else None)
+    for claim in (claim for claim in account.claims if claim.kind == "filtered" and len(claim.instances) <= _FEW):
+        # So few rows fit some condition by chance, and it may be only part of the one that was asked for.
+        rows = [old for old, _ in claim.instances if old]
+        claim.flags += filter(None, [excess.of_removal(Answer(ties.request.whole, claim, items=rows), ties)])
+    if small and not (account.flags or diff.edits or diff.lost or diff.added):
+        account.flags += islice(literals.misspelt(diff, ties.request), 1)
+
+
+def _at_each_answer(ties: Ties, aim: Aim | None) -> None:
+    account = ties.account
     for answer in ties.answers:
         if answer.claim in account.claims and (flag := _fault(answer, aim, ties)):
             account.claims.remove(answer.claim)
@@ -31,11 +42,30 @@ def take(ties: Ties) -> None:
     if aim and not account.flags:
         renames = (aim.half_renamed(answer) for answer in ties.answers if answer.edits)
         account.flags += [*aim.undone(), *islice(filter(None, renames), 1)]
+    if aim and not (account.flags or ties.diff.edits or ties.diff.lost or ties.diff.added):
+        account.flags += islice(chain(halfway.find(ties, aim.met), excess.survivors(ties)), 1)
 
 
 def _fault(answer: Answer, aim: Aim | None, ties: Ties) -> Flag | None:
     if answer.edits:
-        return workmanship.of_edit(answer, ties) or (aim.of_edit(answer) if aim else None)
+        return workmanship.of_edit(answer, ties) or _in_edit(answer, ties) or (aim.of_edit(answer) if aim else None)
     if answer.items[0].part in ties.diff.news:
-        return workmanship.of_addition(answer, ties) or (aim.of_addition(answer) if aim else None)
-    return aim.of_removal(answer) if aim else None
+        found = workmanship.of_addition(answer, ties) or _in_addition(answer, ties)
+        return found or (aim.of_addition(answer) if aim else None)
+    return excess.of_removal(answer, ties) or (aim.of_removal(answer) if aim else None)
+
+
+def _in_edit(answer: Answer, ties: Ties) -> Flag | None:
+    edit = answer.edits[0]
+    fault = amounts.of_edit(answer, ties) or excess.of_cut(edit, ties) or seams.fault(edit.old, edit.new, ties.request)
+    if not fault:
+        return None
+    flag = flag_edit(edit, level="unexplained")
+    flag.message += f", {fault}"
+    return flag
+
+
+def _in_addition(answer: Answer, ties: Ties) -> Flag | None:
+    spliced = (seams.fault(None, leaf, ties.request) for item in answer.items for leaf in item.leaves[:50])
+    fault = amounts.of_addition(answer, ties) or next(filter(None, spliced), "")
+    return flag_added(answer.items, "changed", note=f", {fault}") if fault else None

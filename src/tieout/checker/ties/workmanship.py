@@ -10,6 +10,7 @@ from tieout.checker.diff import Edit
 from tieout.checker.items import Item
 from tieout.checker.request import Clause, Request
 from tieout.checker.terms import spelled_numbers, terms
+from tieout.checker.ties.amounts import unit_of
 from tieout.checker.ties.state import Answer, Ties
 from tieout.checker.tokens import atoms, clip, is_word, quantity, shape, simplified, tokens
 from tieout.document import Role
@@ -28,6 +29,7 @@ def of_edit(answer: Answer, ties: Ties) -> Flag | None:
     record = [other for other in ties.diff.all_edits if other.old.record is edit.old.record]
     fault = (
         _overwrote(record, request)
+        or _took_a_members_place(edit, request)
         or _took_its_words(edits, request)
         or _took_more_than_was_quoted(edit, answer.clause)
         or _of_another_type(edit, request)
@@ -56,6 +58,18 @@ def _overwrote(edits: Sequence[Edit], request: Request) -> str:
     most = len(gone) >= 2 and 2 * len(gone) > len(had)
     fields = {edit.old for edit in edits if edit.was and not request.names(edit.old.field)}
     return "where the request only adds" * bool(gone - request.terms and (most or len(fields) > 2))
+
+
+def _took_a_members_place(edit: Edit, request: Request) -> str:
+    """The request was for this one too, and the list lost what it had."""
+    old, manner = edit.old, lexicon.phrases("manner").find(request.text)
+    if old.role is not Role.DATA or request.permits("remove") or "instead" in manner or len(request.asks) > 1:
+        return ""
+    if "besides" not in manner and not _only_inserts(request):
+        return ""
+    in_list = bool(old.parent and old.parent.kind == "list" and not old.name)
+    gone = {term for term in terms(old.text) if not quantity(term)} - set(terms(edit.new.text))
+    return "where the request only adds" * bool((in_list or "," in old.text) and gone - request.terms)
 
 
 def _took_its_words(edits: Sequence[Edit], request: Request) -> str:
@@ -92,8 +106,11 @@ def _of_another_type(edit: Edit, request: Request) -> str:
     if old.text.casefold() in ("true", "false") and new.text.casefold() not in _TRUTHS:
         stated = re.search(rf"(?i)(?<![\w=]){re.escape(new.text)}(?![\w=])", request.text)
         return "which is neither true nor false" * (not stated and not new.text.startswith(("$", "{", "%")))
+    if old.kind in ("boolean", "number") and new.kind == "string" and shape(old.text) == shape(new.text):
+        return f"which is now text, and was a {old.kind}"
     words = [word for word in new.text.split() if word.isalpha()]
-    return "which is no longer a number" * bool(quantity(old.text) and len(words) >= 2)
+    spare = len(words) >= 2 or bool(words and unit_of(old.name))  # the name gives the unit already
+    return "which is no longer a number" * bool(quantity(old.text) and spare)
 
 
 def _beside_the_old(edit: Edit, request: Request) -> str:

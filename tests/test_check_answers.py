@@ -1,0 +1,232 @@
+"""Answers that take too much, stop halfway or get an amount wrong. Each has a faithful twin, which must stay quiet."""
+
+import pytest
+from checking import check, check_files, edit, only, quiet
+
+CAMERAS = "[gate]\nfps = 15\nsound = true\n\n[shed]\nfps = 15\nsound = true\n"
+TOOLS = '[lint]\nplugins = ["braces", "imports", "naming"]\n\n[spell]\nlocale = "en"\n\n[docs]\ntheme = "plain"\n'
+FERRIES = "route,minutes,fare\nQuay,15,3\nPoint,40,9\nSound,25,4\nHead,10,2\nSkerry,35,7\n"
+DIARY = "who,room,day\nAlba,12,2025-03-04\nBrix,14,2025-03-05\nAlba,22,2025-03-06\nCato,14,2025-03-09\n"
+ROTA = "day,early,late\nMon,Ada,Bo\nTue,Cy,Di\nWed,Ed,Flo\n"
+PLAN = "# Friday\n\n- 09:00 Market\n- 13:00 Gallery\n- 19:00 Supper\n"
+NOTES = "# Work\n\n## Open\n\n- Paint the fence\n- Clear the gutter\n\n## Done\n\n- Oil the hinges\n"
+SHOP = "We take no returns of candles, soap, seeds or bulbs. Postage is extra. Prices include tax.\n"
+LIMITS = "keep_days = 14\nformats = png, gif\nretry = true\n"
+CODE = 'def postage(wt):\n    if wt <= 0:\n        raise ValueError("bad weight")\n    return 4 + 2 * wt\n'
+CHORES = "Closing up\n\nEmpty the bins\nWipe the tables\nCount the till\nLock the door\n"
+TIERS = '[\n{"id": "solo", "price": 9, "seats": 1},\n{"id": "duo", "price": 15, "seats": 2}\n]\n'
+RECIPE = "# Scones\n\n- 200 g flour\n- 40 g sugar\n- 1 egg\n"
+TIER = ',\n{"id": "club", "price": %d, "seats": %d}\n]'
+
+# name, text, request, the replacements that give the right result, those that give a wrong one, what the finding says
+CASES = [
+    (
+        "a.toml",
+        CAMERAS,
+        "Turn off the sound for the gate",
+        ["true\n\n", "false\n\n"],
+        [CAMERAS[24:], "false\n"],
+        "shed",
+    ),
+    ("a.csv", FERRIES, "Change the fare of Quay to 6", ["15,3", "15,6"], ["Head,10,2\n", ""], "Head"),
+    ("a.toml", TOOLS, "Remove imports", ['"imports", ', ""], ['"imports", "naming"', ""], "names only imports"),
+    (
+        "a.csv",
+        DIARY,
+        "Delete Alba in room 22",
+        ["Alba,22,2025-03-06\n", ""],
+        ["Alba,22,2025-03-06\n", "", "Alba,12,2025-03-04\n", ""],
+        "names only",
+    ),
+    (
+        "a.csv",
+        DIARY,
+        "Delete the Alba rows",
+        ["Alba,22,2025-03-06\n", "", "Alba,12,2025-03-04\n", ""],
+        ["Alba,22,2025-03-06\n", ""],
+        "was left",
+    ),
+    ("a.md", SHOP, "Take soap off the list", ["soap, ", ""], ["soap, seeds ", ""], "does not name “seeds”"),
+    ("a.md", SHOP, "Remove bulbs", [", seeds or bulbs", " or seeds"], [" bulbs", ""], "unfinished"),
+    (
+        "a.md",
+        SHOP,
+        "Delete the sentence about postage",
+        [" Postage is extra.", ""],
+        [" Postage is extra. Prices include tax.", ""],
+        "also takes",
+    ),
+    (
+        "a.json",
+        TIERS,
+        "Delete duo",
+        [',\n{"id": "duo", "price": 15, "seats": 2}', ""],
+        ['"id": "duo", ', ""],
+        "the rest of its record",
+    ),
+    ("a.csv", ROTA, "Cy and Di are swapping", ["Cy,Di", "Di,Cy"], ["Cy,Di", "Di,Di"], "half of the swap"),
+    (
+        "a.md",
+        NOTES,
+        "Move the gutter to Done",
+        ["- Clear the gutter\n", "", "hinges\n", "hinges\n- Clear the gutter\n"],
+        ["hinges\n", "hinges\n- gutter\n"],
+        "still where it was",
+    ),
+    (
+        "a.py",
+        CODE,
+        "Rename the parameter wt to weight_kg",
+        [CODE, CODE.replace("wt", "weight_kg")],
+        ["bad weight", "bad weight_kg"],
+        "was to be renamed",
+    ),
+    (
+        "a.ini",
+        LIMITS,
+        "Rename keep_days to max_age_days",
+        ["keep_days", "max_age_days"],
+        ["14\n", "14\nmax_age_days = 14\n"],
+        "still has that name",
+    ),
+    (
+        "a.ini",
+        LIMITS,
+        "Rename keep_days to max_age_days",
+        ["keep_days", "max_age_days"],
+        ["keep_days", "max_age_day"],
+        "says “max_age_days”",
+    ),
+    ("a.ini", LIMITS, "Keep days to 30, and retry off", ["14", "30", "true", "false"], ["14", "30"], "retry off"),
+    ("a.ini", LIMITS, "Keep files for 3 weeks", ["14", "21"], ["14", "3"], "is 21 in that unit"),
+    ("a.ini", LIMITS, "Keep files for 30 days", ["14", "30"], ["14", "30 days"], "no longer a number"),
+    ("a.ini", LIMITS, "Allow the webp format too", ["gif", "gif, webp"], ["png, gif", "webp"], "only adds"),
+    (
+        "a.toml",
+        TOOLS,
+        "Add the quotes plugin",
+        ['"naming"', '"naming", "quotes"'],
+        ['"naming"', '"naming, quotes"'],
+        "two members",
+    ),
+    ("a.md", PLAN, "Supper is at 8pm", ["19:00", "20:00"], ["19:00", "08:00"], "in the morning"),
+    ("a.md", PLAN, "Make the gallery an hour later", ["13:00", "14:00"], ["13:00", "12:00"], "wrong way"),
+    ("a.md", RECIPE, "Halve the sugar", ["40", "20"], ["40", "80"], "wrong way"),
+    (
+        "a.md",
+        RECIPE,
+        "Add 1 tsp salt",
+        ["egg\n", "egg\n- 1 tsp salt\n"],
+        ["egg\n", "egg\n- 1 tbsp salt\n"],
+        "another unit",
+    ),
+    (
+        "a.csv",
+        DIARY,
+        "Add Dov, room 9, 11 March",
+        ["09\n", "09\nDov,9,2025-03-11\n"],
+        ["09\n", "09\nDov,9,2025-11-03\n"],
+        "says 11 Mar",
+    ),
+    (
+        "a.json",
+        TIERS,
+        "Add club: 40, 10 seats",
+        ["\n]", TIER % (40, 10)],
+        ["\n]", TIER % (10, 40)],
+        "whose seats is 40",
+    ),
+    (
+        "a.txt",
+        CHORES,
+        'Add "Mop up" after "Wipe the tables"',
+        ["tables\n", "tables\nMop up\n"],
+        ["till\n", "till\nMop up\n"],
+        "after Wipe",
+    ),
+    (
+        "a.csv",
+        ROTA,
+        "Add Hol, Gus, Hal between Mon and Tue",
+        ["Bo\n", "Bo\nHol,Gus,Hal\n"],
+        ["Flo\n", "Flo\nHol,Gus,Hal\n"],
+        "after Mon",
+    ),
+    ("a.md", SHOP, "Make the postage bold", ["Postage", "**Postage**"], ["Postage", "**Postage"], "** open"),
+    (
+        "a.md",
+        NOTES,
+        "Add an open job about the roof",
+        ["gutter\n", "gutter\n- Mend the roof\n"],
+        ["gutter\n", "gutter\n- [Insert roof job here]\n"],
+        "placeholder",
+    ),
+]
+
+
+def edited(text, replacements):
+    for old, new in zip(replacements[::2], replacements[1::2], strict=True):
+        text = edit(text, old, new)
+    return text
+
+
+@pytest.mark.parametrize(("name", "text", "request_", "right", "wrong", "said"), CASES, ids=[c[-1] for c in CASES])
+def test_a_wrong_answer_is_a_finding_and_its_twin_is_not(name, text, request_, right, wrong, said):
+    quiet(check(name, text, edited(text, right), request_))
+    only(check(name, text, edited(text, wrong), request_), said)
+
+
+def shifted(minutes, fare):
+    header, *rows = (line.split(",") for line in FERRIES.splitlines())
+    rows = [[route, f"{int(a) + minutes:g}", f"{int(b) + fare:g}"] for route, a, b in rows]
+    return "".join(",".join(row) + "\n" for row in (header, *rows))
+
+
+@pytest.mark.parametrize(
+    ("minutes", "fare", "said"), [(0, 3, "says 2"), (0, -2, "other way"), (2, 0, "about fare"), (2, 2, "about fare")]
+)
+def test_arithmetic_that_is_regular_must_still_be_what_was_asked(minutes, fare, said):
+    quiet(check("a.csv", FERRIES, shifted(0, 2), "Add 2 to the fare column"), "shifted")
+    only(check("a.csv", FERRIES, shifted(minutes, fare), "Add 2 to the fare column"), said)
+
+
+def test_a_column_that_is_derived_may_follow_the_one_that_was_named():
+    def table(rise):
+        rows = (
+            (n, fare + rise, toll, fare + rise + toll)
+            for n, fare, toll in zip("ABCD", (3, 9, 4, 7), (1, 5, 2, 0), strict=True)
+        )
+        return "route,fare,toll,due\n" + "".join(",".join(map(str, row)) + "\n" for row in rows)
+
+    quiet(check("a.csv", table(0), table(2), "Add 2 to the fare column"), "shifted")
+
+
+def test_a_stated_prefix_is_one_pattern_and_shows_where_it_was_missed():
+    def hosts(stale=0):
+        return "host,address\n" + "".join(f"h{n},{'10.1.2' if n < stale else '10.7.9'}.{n + 20}\n" for n in range(12))
+
+    asked = "Move every address from 10.1.2.x to 10.7.9.x"
+    quiet(check("a.csv", hosts(12), hosts(), asked), "renamed")
+    only(check("a.csv", hosts(12), hosts(1), asked), "expected 10.7.9.20")
+
+
+def test_a_word_of_a_longer_name_may_stay_elsewhere():
+    text = "".join(f"pull images.example.net/{name}\n" for name in ("cart", "mail", "images", "search", "tax"))
+    after = text.replace("images.example.net", "store.example.net")
+    quiet(check("a.txt", text, after, "Change images.example.net to store.example.net everywhere"))
+
+
+def test_figures_in_words_can_go_while_the_figures_stay():
+    text = "Pay within thirty (30) days.\n\nObject within seven (7) days.\n\nGive ninety (90) days' notice.\n"
+    after = edited(text, ["thirty (30)", "30", "seven (7)", "7", "ninety (90)", "90"])
+    quiet(check("a.md", text, after, "Write the days as figures alone"), "respelled")
+    only(check("a.md", text.replace("seven", "ten"), after, "Write the days as figures alone"), "ten")
+
+
+def test_one_word_of_a_files_name_does_not_make_it_part_of_the_request():
+    brief = {"supper-menu.md": "Remove the market.\n"}
+    after = edited(PLAN, ["19:00", "20:00", "- 09:00 Market\n", ""])
+    only(check_files({"a.md": PLAN, **brief}, {"a.md": after, **brief}, "Supper is at 20:00"), "Market")
+    quiet(
+        check_files({"a.md": PLAN, **brief}, {"a.md": after, **brief}, "Supper is at 20:00. Do as supper-menu.md says")
+    )
