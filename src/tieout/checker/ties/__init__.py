@@ -44,6 +44,7 @@ def explain(diff: Diff, account: Account) -> None:
         second_look.take(ties)
     else:
         consequences.find(diff, account)
+    second_look.at_the_whole(diff, account)
     records.links(diff, account)
     leaks.truncation(diff, account)
     leftovers.flag(diff, account)

@@ -5,7 +5,8 @@ What this finds is never damage, since undoing it would undo part of what the us
 
 from itertools import chain, islice
 
-from tieout.checker.account import Flag, flag_added, flag_edit
+from tieout.checker.account import Account, Flag, flag_added, flag_edit
+from tieout.checker.diff import Diff
 from tieout.checker.ties import amounts, excess, halfway, literals, seams, workmanship
 from tieout.checker.ties.aim import Aim
 from tieout.checker.ties.state import Answer, Ties
@@ -17,23 +18,28 @@ _MOST_VALUES = 20_000
 _FEW = 3
 
 
-def take(ties: Ties) -> None:
-    account, diff = ties.account, ties.diff
-    if account.open_work or not ties.request or len(ties.request.asks) > _MOST_CLAUSES:
+def _is_plain(account: Account) -> bool:
+    return bool(account.request) and not account.open_work and len(account.request.asks) <= _MOST_CLAUSES
+
+
+def at_the_whole(diff: Diff, account: Account) -> None:
+    """Once everything is explained, whether by patterns or one change at a time."""
+    if not _is_plain(account) or account.trouble() or diff.edits or diff.lost or diff.added:
         return
-    small = len(diff.old_leaves) <= _MOST_VALUES
-    if not ties.bulk and 0 < len(ties.answers) <= _MOST_ANSWERS:
-        _at_each_answer(ties, Aim(ties) if small else None)
+    if sum(len(part.leaves) for part in diff.olds) > _MOST_VALUES:
+        return
     for claim in (claim for claim in account.claims if claim.kind == "filtered" and len(claim.instances) <= _FEW):
         # So few rows fit some condition by chance, and it may be only part of the one that was asked for.
-        rows = [old for old, _ in claim.instances if old]
-        claim.flags += filter(None, [excess.of_removal(Answer(ties.request.whole, claim, items=rows), ties)])
-    if small and not (account.flags or diff.edits or diff.lost or diff.added):
-        account.flags += islice(literals.misspelt(diff, ties.request), 1)
+        answer = Answer(account.request.whole, claim, items=[old for old, _ in claim.instances if old])
+        claim.flags += filter(None, [excess.of_removal(answer, Ties(diff, account))])
+    account.flags += islice(literals.misspelt(diff, account.request), 1)
 
 
-def _at_each_answer(ties: Ties, aim: Aim | None) -> None:
+def take(ties: Ties) -> None:
     account = ties.account
+    if ties.bulk or not _is_plain(account) or not 0 < len(ties.answers) <= _MOST_ANSWERS:
+        return
+    aim = Aim(ties) if len(ties.diff.old_leaves) <= _MOST_VALUES else None
     for answer in ties.answers:
         if answer.claim in account.claims and (flag := _fault(answer, aim, ties)):
             account.claims.remove(answer.claim)
