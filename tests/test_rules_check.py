@@ -302,3 +302,14 @@ def test_the_command_will_not_write_over_its_input(capsys):
     assert main(["rules", "check", save("a.md", "Fine."), "--rules", book, "--output", book]) == 2
     assert main(["rules", "check", "missing.md", "--rules", book]) == 2
     assert main(["rules", "check", "a.md", "--rules", book]) == 0
+
+
+@pytest.mark.parametrize(
+    "above",
+    ["sep=;\n", "Banned words;\n;\n", "Our glossary, 2025\n", "# Exported: 2025-03-01\n# By;Ines\n"],
+)
+def test_a_glossary_is_read_from_its_header_whatever_stands_above(above):
+    book = save("glossary.csv", f"{above}avoid;use\ne-mail;email\n")
+    report = check_rules(save("a.md", "Avoid e-mail."), book)
+    assert [finding.message for finding in report.findings] == ["“e-mail”: use “email” (glossary.csv)"]
+    assert [rule.line for rule in report.rules] == [above.count("\n") + 2]

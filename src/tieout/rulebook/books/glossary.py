@@ -31,6 +31,8 @@ _COLUMNS = {
     "term": r"\b(?:terms?|words?|phrases?|names?|replace|find)\b|术语|词",
     "priority": r"^priority$|优先级",
 }
+_MAIN_ROLES = {"ban", "require", "rule", "term"}
+_DEEPEST_HEADER = 10  # rows
 _OMIT = re.compile(r"(?i)\((?:omit|delete|remove|cut|删除|删去)\)")
 _ASIDE = re.compile(r"\s*[(（][^()（）]*[)）]")
 _TEMPLATE = re.compile(r"_{2,}|…|\.{3}|^\W*$")
@@ -40,12 +42,11 @@ _ENOUGH_ROWS = 20
 
 
 def read_csv(name: str, source: str) -> list[Rule]:
-    delimiter = max(",\t;", key=source.partition("\n")[0].count)
-    reader = csv.reader(io.StringIO(source), delimiter=delimiter)
-    try:
-        rows = [(reader.line_num, cells) for cells in reader if any(map(str.strip, cells))]
-    except csv.Error as error:
-        raise ValueError(f"line {reader.line_num}: {error}") from error
+    first_line = source.partition("\n")[0]
+    likeliest, *others = sorted(",\t;", key=first_line.count, reverse=True)
+    rows = _rows(source, likeliest)
+    headed = (_from_header(_rows(source, delimiter)) for delimiter in others)
+    rows = _from_header(rows) or next(filter(None, headed), rows)
     if rows and all(len(cells) == 1 for _, cells in rows) and not _is_heading(rows[0][1][0]):
         rows.insert(0, (0, [re.sub(r"[\W_]+", " ", os.path.basename(name))]))  # as in banned-words.csv
         if not _roles(rows[0][1]).keys() & {"ban", "require"}:
@@ -54,6 +55,24 @@ def read_csv(name: str, source: str) -> list[Rule]:
     if rules is None:
         raise ValueError("its header does not say what the columns hold; name them, as in: avoid,use")
     return rules
+
+
+def _rows(source: str, delimiter: str) -> list[Row]:
+    reader = csv.reader(io.StringIO(source), delimiter=delimiter)
+    try:
+        return [(reader.line_num, cells) for cells in reader if any(map(str.strip, cells))]
+    except csv.Error as error:
+        raise ValueError(f"line {reader.line_num}: {error}") from error
+
+
+def _from_header(rows: list[Row]) -> list[Row]:
+    """The rows less any title or export details. Below the first row, it takes two known columns to be a header."""
+    for at, (_, cells) in enumerate(rows[:_DEEPEST_HEADER]):
+        roles = _roles(cells)
+        columns = len(roles) if at else sum(bool(cell.strip()) for cell in cells)
+        if columns > 1 and roles.keys() & _MAIN_ROLES:
+            return rows[at:]
+    return []
 
 
 def _is_heading(cell: str) -> bool:
@@ -74,7 +93,7 @@ def _roles(header: Sequence[str]) -> dict[str, int]:
 def read_table(name: str, rows: Sequence[Row]) -> list[Rule] | None:
     """None if the header is not that of a glossary."""
     roles = _roles(rows[0][1])
-    if not roles.keys() & {"ban", "require", "rule", "term"}:
+    if not roles.keys() & _MAIN_ROLES:
         return None
     cells = [(line, {role: row[at].strip() for role, at in roles.items() if at < len(row)}) for line, row in rows[1:]]
     rules = [rule for line, row in cells if (rule := _rule(name, line, row))]
