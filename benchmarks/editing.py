@@ -10,10 +10,9 @@ import re
 import tempfile
 from collections import Counter
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import tieout
-from small_edits import Task, tasks
 from tieout.checker import compare
 from tieout.contract import Contract
 from tieout.models import Message, Query
@@ -21,6 +20,14 @@ from tieout.models.naming import resolve
 
 _TIMEOUT = 1800.0  # a local model on a few cores is slow
 _BARE = "Here is {file}:\n```\n{before}```\n\n{request}\n\nReply with the whole edited file in one code block."
+
+
+class Task(NamedTuple):
+    name: str
+    file: str
+    before: str
+    request: str
+    after: str
 
 
 def _is_right(text: str, task: Task) -> bool:
@@ -72,8 +79,10 @@ def main() -> None:
     parser.add_argument("model")
     parser.add_argument("log", type=Path)
     parser.add_argument("--arm", choices=["bare", "edit"], action="append")
+    parser.add_argument("--tasks", type=Path, default=Path(__file__).with_name("small-edits.jsonl"))
     arguments = parser.parse_args()
-    known = {task.name: task for task in tasks()}
+    tasks = (Task(**json.loads(line)) for line in arguments.tasks.read_text(encoding="utf-8").splitlines())
+    known = {task.name: task for task in tasks}
     lines = arguments.log.read_text(encoding="utf-8").splitlines() if arguments.log.exists() else []
     results = [result for result in map(json.loads, lines) if result["task"] in known]
     for arm in arguments.arm or ["bare", "edit"]:

@@ -230,3 +230,72 @@ def test_one_word_of_a_files_name_does_not_make_it_part_of_the_request():
     quiet(
         check_files({"a.md": PLAN, **brief}, {"a.md": after, **brief}, "Supper is at 20:00. Do as supper-menu.md says")
     )
+
+
+STEPS = "# Setup\n\nThere are four steps:\n\n1. Unpack it.\n2. Register it.\n3. Plug it in.\n4. Switch it on.\n"
+BILL = (
+    "| Work | Sum |\n|---|---|\n| Logo | 600.00 |\n| Cards | 300.00 |\n| Flyers | 100.00 |\n\n"
+    "Net: 1,000.00\n\nTax: 200.00\n\nDue: 1,200.00\n"
+)
+MODULE = "function save() {\n  return 1;\n}\n\nfunction wipe() {\n  return 2;\n}\n\nmodule.exports = { save, wipe };\n"
+EVENT = "BEGIN:VCALENDAR\nBEGIN:VEVENT\nDTSTART:20250929T140000\nDTEND:20250929T150000\nEND:VEVENT\nEND:VCALENDAR\n"
+HOME = "I am in on Mondays, Wednesdays and Fridays.\n\nPlease finish within 14 days.\n"
+MEETING = "Next meeting: Tuesday 3 June\n"
+ROLES = "editors:\n  - bruno\n  - chen\nviewers:\n  - dana\n  - eli\n"
+
+# name, text, request, the right result, a wrong one
+KNOCK_ONS = [
+    (
+        "a.md",
+        STEPS,
+        "Remove the step about registering",
+        ["four", "three", "Register it.\n3. Plug it in.\n4.", "Plug it in.\n3."],
+        ["three", "two"],
+    ),
+    (
+        "a.md",
+        BILL,
+        "Remove the flyers",
+        ["| Flyers | 100.00 |\n", "", "1,000.00", "900.00", "Tax: 200", "Tax: 180", "1,200", "1,080"],
+        ["| Cards | 300.00 |\n", ""],
+    ),
+    (
+        "a.js",
+        MODULE,
+        "wipe isn't used, delete it",
+        ["function wipe() {\n  return 2;\n}\n\n", "", ", wipe", ""],
+        ["return 1", "return 2"],
+    ),
+    ("a.ics", EVENT, "Push it back a week", ["0929T14", "1006T14", "0929T15", "1006T15"], ["1006T15", "0929T15"]),
+    (
+        "a.md",
+        HOME,
+        "Make it three weeks. I can't do Wednesdays.",
+        ["14", "21", ", Wednesdays", ""],
+        [" and Fridays", ""],
+    ),
+    ("a.md", MEETING, "Move the meeting to 5 June", ["Tuesday 3", "Thursday 5"], ["Thursday", "Friday"]),
+    (
+        "a.yaml",
+        ROLES,
+        "Promote dana to the editors",
+        ["  - dana\n", "", "chen\n", "chen\n  - dana\n"],
+        ["  - bruno\n", ""],
+    ),
+    (
+        "a.md",
+        NOTES,
+        "Strike the fence (we never agreed) and the hinges",
+        ["- Paint the fence\n", "", "- Oil the hinges\n", ""],
+        ["gutter", "drain"],
+    ),
+    ("a.md", RECIPE, "We have no sugar. Leave it out.", ["- 40 g sugar\n", ""], ["200", "100"]),
+    ("a.ini", LIMITS, "Hold on to things for a week", ["14", "7"], ["= 7", "= 168"]),
+]
+
+
+@pytest.mark.parametrize(("name", "text", "request_", "right", "slip"), KNOCK_ONS, ids=[c[2] for c in KNOCK_ONS])
+def test_what_follows_from_an_answer_is_quiet_and_a_slip_beside_it_is_not(name, text, request_, right, slip):
+    after = edited(text, right)
+    quiet(check(name, text, after, request_))
+    assert check(name, text, edited(after, slip), request_).findings

@@ -48,11 +48,11 @@ class Phrases:
         while at < len(words):
             longest = self._longest.get(words[at], 0)
             size = longest and next((n for n in range(longest, 0, -1) if words[at : at + n] in self._labels), 0)
-            if size:
+            if size <= 1 < longest and (apart := self._apart(words, at)):
+                found |= apart
+            elif size:
                 noun = verbs and at and words[at - 1] in map(stem, listed("", "articles"))
                 found |= self._labels[words[at : at + size]] - (verbs if noun else frozenset())
-            elif longest > 1:
-                found |= self._apart(words, at)
             at += size or 1
         return found
 

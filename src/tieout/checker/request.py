@@ -184,20 +184,19 @@ def _clauses(text: str) -> list[Clause]:
     )
     clauses: list[Clause] = []
     start = sentence = 0
+    last: Clause | None = None  # the one before, asides apart
     for end, resume, closes in [*((cut.start(), cut.end(), bool(cut["end"])) for cut in cuts), (len(text), 0, True)]:
         piece = text[start:end].strip()
         if piece:
             found = lexicon.intents().find(masked[start:end], _VERBS)
             # "Don't touch X or Y, and Z": a bare list item goes with the clause before it.
-            follows = (
-                bool(clauses)
-                and clauses[-1].sentence == sentence
-                and not found - {"relative"}
-                and len(terms(piece)) <= 2
-            )
-            protects = "protect" in found or (follows and clauses[-1].protects and not numbers_in(piece))
-            permits = clauses[-1].permits if follows else frozenset(() if protects else found)
+            bare = not found - {"relative"} and len(terms(piece)) <= 2
+            leader = last if bare and last and last.sentence == sentence else None
+            protects = "protect" in found or bool(leader and leader.protects and not numbers_in(piece))
+            permits = leader.permits if leader else frozenset(() if protects else found)
             clauses.append(Clause(piece, sentence, permits, protects))
+            aside = masked[:start].endswith(("(", "（")) and masked.startswith((")", "）"), end)
+            last = last if aside and last else clauses[-1]
         start, sentence = resume, sentence + closes
     if len(clauses) == 1 and clauses[0].protects and _protects_only_beside(text):
         return [Clause(clauses[0].text, 0, frozenset(lexicon.intents().find(masked, _VERBS) - {"protect"}), False)]

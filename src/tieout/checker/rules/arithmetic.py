@@ -206,6 +206,10 @@ def _claim(
         [site for site in untouched(diff, stands_out, places) if not _is_list_number(site)],
         request,
     )
+    # One side of an entry changes with the other.
+    signed = {step.old.value for step in obeying} if judged.overreached else set()
+    balanced = {site_of(step.edit) for step in obeying if step.old.value and -step.old.value in signed}
+    judged.overreached = [site for site in judged.overreached if site not in balanced]
     flags += judged.flags(expected)
     edits = [edit for edit in edits if site_of(edit) not in judged.overreached]
     marks = _marks(edits + [step.edit for step in wrong], flags, diff)

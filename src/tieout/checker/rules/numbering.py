@@ -11,7 +11,7 @@ from tieout.checker.sites import Site, flag_skipped, untouched
 from tieout.checker.tokens import is_word, tokens
 from tieout.document import Role
 
-_LABEL = re.compile(r"\d{1,4}(?:\.\d{1,3})*|[a-z]|[A-Z]|[一二三四五六七八九十]")
+_LABEL = re.compile(r"\d{1,4}(?:\.(?!00)\d{1,3})*|[a-z]|[A-Z]|[一二三四五六七八九十]")
 _LETTERS = ("abcdefghijklmnopqrstuvwxyz", "ABCDEFGHIJKLMNOPQRSTUVWXYZ", "一二三四五六七八九十")
 
 

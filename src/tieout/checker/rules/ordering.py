@@ -329,7 +329,14 @@ def _moved_between(diff: Diff, account: Account) -> set[Item]:
             len(claim.instances) > 3 and claim.kind != "renumbered" and not account.open_work
             for claim in account.claims
         )
-        lone = len(blocks) == 1 and not account.claims and _only_moves(diff) and request.permits("add", "change")
+        left = set(_old(block[0]).ancestors())
+        aimed = any(request.names(holder.name) for holder in block[0].ancestors() if holder.mate not in left)
+        lone = (
+            len(blocks) == 1
+            and not account.claims
+            and _only_moves(diff)
+            and (request.permits("add", "change") or aimed)
+        )
         if (request.permits("reorder", "restructure") or lone) and wanted & words and not settled:
             account.claims.append(Claim("moved", listing(block), [(item.mate, item) for item in block], tied=True))
         else:

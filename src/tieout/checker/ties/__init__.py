@@ -41,6 +41,8 @@ def explain(diff: Diff, account: Account) -> None:
         company.find(ties)
         consequences.find(diff, account, ties.outbid)
         places.by_elimination(ties)
+        company.separators(ties)
+        consequences.patterns(diff, account)
         second_look.take(ties)
     else:
         consequences.find(diff, account)

@@ -15,6 +15,7 @@ from tieout.checker.items import Item
 from tieout.checker.request import Clause
 from tieout.checker.sites import Site, flag_skipped, site_of, untouched
 from tieout.checker.terms import terms
+from tieout.checker.ties import durations
 from tieout.checker.ties.consequences import follows_from_words
 from tieout.checker.ties.state import Answer, Ties, words_of
 from tieout.checker.tokens import clip, quantity, shape, tokens
@@ -50,8 +51,9 @@ class Aim:
         return self._words[item]
 
     def _unmet(self, clause: Clause) -> frozenset[str]:
-        """The clause's words that are at none of the changes."""
-        return clause.pointers - self.met
+        """The clause's words that are at none of the changes, and do not say what is to stay the same."""
+        kept = re.findall(rf"(?i)\b(?:{'|'.join(lexicon.listed('manner', 'same'))}) (\w+)", clause.text)
+        return clause.pointers.difference(self.met, *map(terms, kept))
 
     def of_edit(self, answer: Answer) -> Flag | None:
         edit, clause, asks = answer.edits[0], answer.clause, self._ties.request.asks
@@ -61,6 +63,8 @@ class Aim:
         if clause.pointers <= own and clause in asks[1:]:  # "the place: the value"
             clause = asks[asks.index(clause) - 1]
         unmet = self._unmet(clause)
+        if durations.gives(clause, edit):  # the unit that was converted names no other place
+            unmet = unmet.difference(*map(terms, lexicon.numerals("durations")))
         if not unmet or edit.in_name or not edit.now or (_figures(edit.was) and clause.mentions(edit.was) == 1):
             return None
         if any(other.clause is not answer.clause and _home(other) is _home(answer) for other in self._ties.answers):
@@ -89,7 +93,7 @@ class Aim:
         elif old.field and old.role is Role.DATA:
             for leaf in self._leaves:
                 related = leaf.field == old.field or leaf.record is old.record
-                if related and leaf not in diff.touched and bool(_figures(leaf.text)) == bool(_figures(old.text)):
+                if related and leaf not in diff.touched and _has_digits(leaf) == _has_digits(old):
                     yield Site(leaf, 0)
 
     def undone(self) -> Iterator[Flag]:
@@ -241,6 +245,10 @@ def _sort_of(token: str) -> str:
 
 def _figures(text: str) -> list[str]:
     return [token for token in tokens(text) if _sort_of(token)]
+
+
+def _has_digits(leaf: Item) -> bool:
+    return any(map(str.isdigit, leaf.text))
 
 
 def _unit(site: Site) -> str:

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from functools import cache
 from itertools import pairwise
 
 from tieout.checker import lexicon
@@ -11,8 +10,9 @@ from tieout.checker.items import Item
 from tieout.checker.request import Request
 from tieout.checker.rules.arithmetic import step_of
 from tieout.checker.terms import numbers_in, spelled_numbers, terms
+from tieout.checker.ties import durations
 from tieout.checker.ties.state import Answer, Ties, words_of
-from tieout.checker.tokens import DAY, MONTH, MONTHS, day_of, has_cjk, parts, plain, quantity, tokens
+from tieout.checker.tokens import DAY, MONTH, MONTHS, day_of, quantity, tokens
 from tieout.document import Role
 
 _HOUR = 3600
@@ -21,7 +21,7 @@ _HOUR = 3600
 def of_edit(answer: Answer, ties: Ties) -> str:
     request = ties.request
     for edit in answer.edits:
-        if fault := _in_another_unit(edit, request) or _the_wrong_way(edit, answer.clause.text, request):
+        if fault := durations.fault(edit, request) or _the_wrong_way(edit, answer.clause.text, request):
             return fault
     old, new = answer.edits[0].old, answer.edits[0].new
     return _on_another_day(old.text, new.text, ties) or _in_the_morning(old.text, new, ties)
@@ -37,46 +37,6 @@ def of_addition(answer: Answer, ties: Ties) -> str:
         or _under_another_name(leaves, ties.request)
         or next(filter(None, mornings), "")
     )
-
-
-@cache
-def _units() -> str:
-    names = sorted(lexicon.numerals("durations"), key=len, reverse=True)
-    return "|".join(name if has_cjk(name) else rf"{name}s?\b" for name in names)
-
-
-def _seconds(word: str) -> float | None:
-    durations = lexicon.numerals("durations")
-    return durations.get(word) or durations.get(word.removesuffix("s"))
-
-
-def unit_of(name: str) -> float | None:
-    """The seconds in the unit of time that ends a name, as in `ttl_minutes`. A bare "min" there is a minimum."""
-    words = parts(name)
-    return _seconds(words[-1]) if len(words) > 1 and words[-1] != "min" else None
-
-
-def _durations(text: str) -> list[float]:
-    """The spans of time that a text gives, in seconds."""
-    found = []
-    for match in re.finditer(rf"(?i)((?:[\w.]+[ -]){{0,2}}?[\w.]+?)[ -]?({_units()})", text):
-        if (unit := _seconds(match[2].casefold())) and (counts := numbers_in(match[1])):
-            found += [count * unit for count in counts]
-    return found
-
-
-def _in_another_unit(edit: Edit, request: Request) -> str:
-    step = step_of(edit)
-    named = re.match(r"\D*?([\w.-]+)[\"']?\s*[=:]\s*[\d.]+\W*$", edit.old.text)
-    unit = unit_of(named[1] if named else edit.old.name * (edit.old.text == edit.was))
-    if not step or not unit or step.old.unit != "number" or len(numbers_in(request.text)) != 1:
-        return ""
-    amounts = [seconds / unit for seconds in _durations(request.text)]
-    fitting = (
-        base + sign * amount for amount in amounts for base, sign in ((0, 1), (step.old.value, 1), (step.old.value, -1))
-    )
-    wrong = amounts and all(abs(step.new.value - value) > 0.51 * 10**-step.new.places for value in fitting)
-    return f"but the time that the request gives is {plain(amounts[0])} in that unit" if wrong else ""
 
 
 def _the_wrong_way(edit: Edit, clause: str, request: Request) -> str:

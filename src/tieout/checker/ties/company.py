@@ -1,12 +1,16 @@
 """What goes with an explained change: the grammar around it, and other uses of a word that it brought or took."""
 
+from collections.abc import Sequence
+
 from tieout.checker import lexicon
 from tieout.checker.diff import Edit
+from tieout.checker.items import Item
 from tieout.checker.prose.meaning import is_charged
+from tieout.checker.rules.arithmetic import step_of
 from tieout.checker.sequence import grouped
 from tieout.checker.terms import terms
 from tieout.checker.ties.state import Ties, units, words_of
-from tieout.checker.tokens import atoms, is_word, quantity
+from tieout.checker.tokens import DAY, atoms, is_word, quantity
 from tieout.document import Role
 
 
@@ -43,14 +47,10 @@ def find(ties: Ties) -> None:
             for other in neighbours.get(edit.old, [])
         )
         changed = (*edit.gone, *edit.came)
+        if any(_is_its_weekday(edit, other) for other in neighbours.get(edit.old, [])):
+            return True
         if not any(map(is_word, changed)):
-            # A list that gains or loses its last member gains or loses a separator.
-            beside = any(
-                item.part is leaf.part and abs(item.first - leaf.first) <= 2
-                for item in ties.items
-                for leaf in (edit.old, edit.new)
-            )
-            return near or (beside and set(changed) <= set(",;.\\"))
+            return near or _is_separator(edit, ties.items)
         return near and not any(map(quantity, changed)) and not is_charged(edit.was, edit.now) and len(edit.gone) <= 4
 
     ties.accept([edit for edit in diff.edits if accompanies(edit)], None)
@@ -71,6 +71,32 @@ def find(ties: Ties) -> None:
         for unit in units(side):
             if unit[0].kind != "row" and reasons.intersection(terms(words_of(unit))):
                 ties.accept_items(unit, None)
+
+
+def separators(ties: Ties) -> None:
+    """Again at the end, when all that came, went or moved is known."""
+    moved = (
+        item for claim in ties.account.claims if claim.kind == "moved" for pair in claim.instances for item in pair
+    )
+    places = [*ties.items, *filter(None, moved)]
+    ties.accept([edit for edit in ties.diff.edits if _is_separator(edit, places)], None)
+
+
+def _is_separator(edit: Edit, places: Sequence[Item]) -> bool:
+    """A list that gains or loses its last member gains or loses a separator."""
+    return {*edit.gone, *edit.came} <= set(",;.\\") and any(
+        item.part is leaf.part and abs(item.first - leaf.first) <= 2 for item in places for leaf in (edit.old, edit.new)
+    )
+
+
+def _is_its_weekday(edit: Edit, date: Edit) -> bool:
+    """Whether the name of a day moved by as much as the date beside it."""
+    days, step = lexicon.listed("", "weekdays"), step_of(date)
+    was, now = edit.was.casefold(), edit.now.casefold()
+    if not step or was not in days or now not in days:
+        return False
+    moved = (step.new.value - step.old.value) / (DAY if step.old.unit == "date" else 1)
+    return (days.index(now) - days.index(was) - round(moved)) % 7 == 0
 
 
 def _is_other_end(edit: Edit, other: Edit) -> bool:

@@ -11,7 +11,9 @@ from tieout.checker.items import Item
 from tieout.checker.request import Clause
 from tieout.checker.rules.arithmetic import Step, step_of
 from tieout.checker.sequence import grouped
-from tieout.checker.tokens import sole_quantity
+from tieout.checker.terms import numbers_in
+from tieout.checker.ties import durations
+from tieout.checker.tokens import quantity, sole_quantity, tokens
 from tieout.document import Role
 
 _UNITS = (1, 7, 12, 24, 30, 52, 60, 100, 365, 1000, 1024, 3600, 86400, 60_000, 1024**2, 1024**3, 10**6)
@@ -27,6 +29,8 @@ def follows_from_words(edit: Edit, clause: Clause) -> bool:
     step = step_of(edit)
     if not step:
         return False
+    if durations.moved_by(clause, step):
+        return True
     old, places = step.old.value, step.new.places
     measured = bool(re.search(r"%|\d ?[A-Za-z]{1,3}\b", clause.text) or lexicon.scales("measures").find(clause.text))
     measured = measured or bool(lexicon.phrases("", "units").find(clause.text))
@@ -42,21 +46,27 @@ def follows_from_words(edit: Edit, clause: Clause) -> bool:
         *amounts,
         *(old * factor for n in clause.numbers if n for factor in (n, 1 / n, 1 + n / 100, 1 - n / 100)),
     ]
-    if "relative" in clause.permits:
-        options += [old + sign * amount for amount in amounts for sign in (1, -1)]
+    moves = amounts if "relative" in clause.permits else () if clause.targets or clause.permits else clause.numbers
+    options += [old + sign * amount for amount in moves for sign in (1, -1)]
     return any(_close(step.new.value, option, places) for option in options)
 
 
 def _amounts(item: Item) -> Iterator[float]:
     values = (sole_quantity(leaf.text) for leaf in item.leaves[:20] if leaf.role is Role.DATA)
+    if item.kind == "line":  # a row of a table that is laid out with spaces
+        values = (quantity(token) for token in tokens(item.text) if "." in token)
     return (value.value for value in values if value and value.unit == "number")
+
+
+def _is_counted(item: Item) -> bool:
+    return item.listed or item.kind in ("item", "line")
 
 
 def _count(item: Item, side: int) -> tuple[float, float] | None:
     """How many records like this one there were, and are."""
     holders = (item.parent, item.parent.mate if item.parent else None)
     sizes = [sum(child.kind == item.kind for child in holder.children) for holder in holders if holder]
-    return (sizes[side], sizes[1 - side]) if len(sizes) == 2 and min(sizes) > 2 and item.listed else None
+    return (sizes[side], sizes[1 - side]) if len(sizes) == 2 and min(sizes) > 1 and _is_counted(item) else None
 
 
 def find(diff: Diff, account: Account, barred: Set[Edit] = frozenset()) -> None:
@@ -68,12 +78,31 @@ def find(diff: Diff, account: Account, barred: Set[Edit] = frozenset()) -> None:
     # One consequence has its own: a line's amount changes the subtotal, and that the tax.
     while step := next((step for step in steps if step not in causes.found and causes.explain(step)), None):
         causes.found.append(step)
-    if causes.found:
-        edits = [step.edit for step in causes.found]
+    spelled = (edit for edit in diff.edits if (edit.was + edit.now).isalpha())
+    recounted = [edit for edit in spelled if (*numbers_in(edit.was), *numbers_in(edit.now)) in causes.counts]
+    if edits := [*(step.edit for step in causes.found), *recounted]:
         account.claims.append(
             Claim("recomputed", "figures that follow from the other changes", pairs_of(edits), incidental=True)
         )
         diff.close(edits)
+
+
+def patterns(diff: Diff, account: Account) -> None:
+    """A few figures that moved together, as a running balance or a total with its tax, may follow from one change."""
+    together = [
+        c for c in account.claims if c.kind in ("shifted", "scaled") and not c.tied and len(c.instances) <= _MOST_EDITS
+    ]
+    if not together or not any(claim.tied for claim in account.claims):
+        return
+    causes = _Causes(diff, account)
+    for claim in together:
+        leaves = {old for old, _ in claim.instances}
+        own = [step for step in causes.steps if step.edit.old in leaves and not account.request.mentions(step.edit.now)]
+        moves = [abs(step.new.value - step.old.value) for step in causes.steps if step not in own] + causes.amounts
+        if any(_close(abs(step.new.value - step.old.value), move, step.new.places) for step in own for move in moves):
+            first = min(step.edit.old.first for step in own)
+            claim.flags = [flag for flag in claim.flags if not flag.olds or flag.olds[0].first > first]
+            claim.incidental = True
 
 
 class _Causes:
@@ -86,7 +115,7 @@ class _Causes:
         self.steps = [step for edit in edits if (step := step_of(edit))]
         self.found: list[Step] = []
         records = [
-            [item for item in side if item.listed and item not in still_open]
+            [item for item in side if _is_counted(item) and item not in still_open]
             for side in (diff.all_lost, diff.all_added)
         ]
         self.amounts = [amount for side in records if len(side) <= 3 for item in side for amount in _amounts(item)]
@@ -98,8 +127,10 @@ class _Causes:
         beside = [c for c in causes if c.edit.old.record is leaf.record or c.edit.old.parent is leaf.parent]
         if step.old.unit != "number":
             return any(c.old.unit == step.old.unit and c.new.value - c.old.value == new - old for c in beside)
+        restated = any((c.old.value, c.new.value) == (old, new) for c in self.found) and bool(step.old.places)
         return old != new and (
             (old, new) in self.counts
+            or restated
             or self._moved_with(step, causes, bool(beside))
             or any(_in_proportion(step, cause) for cause in (*beside, *self.found))
             or _still_a_total(leaf, step.edit.new)

@@ -47,7 +47,7 @@ def of_removal(answer: Answer, ties: Ties) -> Flag | None:
         peers = [other for other in ties.diff.all_lost if other.parent is item.parent and other.kind == item.kind]
         note = (
             _beside_the_named(item, [peer for peer in peers if named(peer) > named(item)], named(item), order, ties)
-            or _for_one_member(item, order, ties)
+            or _for_one_member(item, order)
             or _for_one_sentence(item, None, order, ties)
             or _part_of_a_record(item, order, ties)
         )
@@ -67,15 +67,14 @@ def _beside_the_named(item: Item, better: Sequence[Item], own: set[str], order: 
     return ""
 
 
-def _for_one_member(item: Item, order: Clause, ties: Ties) -> str:
+def _for_one_member(item: Item, order: Clause) -> str:
     """A whole list went, and the request names one of its members."""
-    shared = ties.relevance.shared
-    if item.kind != "list" or len(item.children) < 2 or any(child.children for child in item.children):
-        return ""
-    if not item.name or shared(f"{item.name} {item.kind}"):
-        return ""
-    meant = [child for child in item.children if order.mentions(child.text) == 1]
-    return f"but the request names only {clip(meant[0].text, 40)}" if len(meant) == 1 else ""
+    if item.kind == "list" and item.name and not any(child.children for child in item.children):
+        members = [child.text for child in item.children]
+    else:
+        members = item.text.split(", ") if item.role is Role.DATA and item.name else []
+    meant = [member for member in members if order.mentions(member) == 1]
+    return f"but the request names only {clip(meant[0], 40)}" if len(meant) == 1 < len(members) else ""
 
 
 def _for_one_sentence(old: Item, new: Item | None, order: Clause, ties: Ties) -> str:
@@ -119,7 +118,8 @@ def of_cut(edit: Edit, ties: Ties) -> str:
         return ""
     members = [member.strip() for member in re.split(_BETWEEN_MEMBERS, edit.was) if terms(member)]
     strangers = [member for member in members if not ties.relevance.shared(member)]
-    if 0 < len(strangers) < len(members) and all(len(terms(member)) <= 2 for member in members):
+    named = any(order.mentions(member) == 1 for member in edit.new.text.split(", ")) or len(strangers) < len(members)
+    if strangers and named and all(len(terms(member)) <= 2 for member in members):
         return f"but the request does not name “{strangers[0]}”"
     return ""
 

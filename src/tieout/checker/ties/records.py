@@ -20,7 +20,9 @@ def _score(unit: Sequence[Item], clause: Clause, ties: Ties) -> float:
     # A large record holds some word of any request, so it must be named by its head.
     heads = [head for item in unit[:20] for head in (item.leaves[:2] if item.size > 25 else [item])]
     rest = (
-        c for c in ties.request.asks if c.sentence >= clause.sentence - 1 and not c.permits and c not in ties.answered
+        c
+        for c in ties.request.asks
+        if c.sentence >= clause.sentence - 1 and not c.permits and (c not in ties.answered or not clause.pointers)
     )
     return max(ties.relevance.score(item, other) for other in (clause, *rest) for item in heads)
 

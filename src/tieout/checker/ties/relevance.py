@@ -48,6 +48,9 @@ class Relevance:
             found.update(self._matches[word])
         return found
 
+    def names_nothing(self, clause: Clause) -> bool:
+        return clause.pointers.isdisjoint(self._rarity)
+
     def context(self, item: Item) -> dict[str, float]:
         """The request's terms around an item, each weighted by how near it is."""
         if item not in self._contexts:

@@ -1,5 +1,6 @@
 """Changes whose new value the request states."""
 
+import re
 from collections.abc import Sequence
 
 from tieout.checker import lexicon
@@ -10,6 +11,7 @@ from tieout.checker.request import Clause
 from tieout.checker.rules.arithmetic import step_of
 from tieout.checker.sites import Site, flag_skipped, has_own_label, site_of, untouched
 from tieout.checker.terms import numbers_in, spelled_numbers, terms
+from tieout.checker.ties import durations
 from tieout.checker.ties.consequences import follows_from_words
 from tieout.checker.ties.state import FLOOR, Ties
 from tieout.checker.tokens import DAY, atoms, is_word, quantity, tokens
@@ -62,7 +64,11 @@ def _states(clause: Clause, edit: Edit, ties: Ties) -> bool:
         if not asks or (clause in ties.answered and clause.mentions(edit.was) < 1):
             return False
     if not edit.now:
-        return bool(terms(edit.was)) and "remove" in clause.permits and clause.mentions(edit.was) > 0.6
+        return bool(terms(edit.was)) and _asks_to_cut(clause, edit, ties)
+    if durations.gives(clause, edit):
+        return True
+    if (step := step_of(edit)) and durations.moved_by(clause, step) and ties.relevance.names_nothing(clause):
+        return True  # "push it back a week"
     pointed = ties.relevance.score(edit.old, clause, frozenset(terms(edit.was))) >= FLOOR
     if _switches(edit, clause):
         return pointed
@@ -75,6 +81,25 @@ def _states(clause: Clause, edit: Edit, ties: Ties) -> bool:
         return True
     asks_figure = "change" in clause.permits or not (ties.bulk or ties.request.permits("add"))
     return pointed and asks_figure and clause not in ties.answered and follows_from_words(edit, clause)
+
+
+def _asks_to_cut(clause: Clause, edit: Edit, ties: Ties) -> bool:
+    if clause.mentions(edit.was) > 0.6:
+        # "X is not used, so delete it" names the thing in one clause, and says what to do in the next.
+        beside = (other for other in ties.request.asks if other.sentence == clause.sentence and len(other.pointers) < 2)
+        denied = lexicon.phrases("meaning", "negation").find(re.sub("n['’]t\\b", " not", clause.text)) and _is_member(
+            edit
+        )
+        return "remove" in clause.permits or any("remove" in other.permits for other in beside) or bool(denied)
+    # A sentence is named by what it is about.
+    whole = edit.old.role is Role.PROSE and len(re.findall(r"[.!?](?:\s|$)|。", edit.was)) == 1 and len(edit.gone) > 3
+    own = clause.pointers.intersection(terms(edit.was)).difference(terms(edit.new.text))
+    return whole and "remove" in clause.permits and bool(own) and clause not in ties.answered
+
+
+def _is_member(edit: Edit) -> bool:
+    """Whether the words that were cut stood in a list."""
+    return not {edit.gone[0], edit.gone[-1]}.isdisjoint([",", "、", "and", "or"])
 
 
 def _switches(edit: Edit, clause: Clause) -> bool:
@@ -110,6 +135,8 @@ def _award(clause: Clause, model: Edit, edits: Sequence[Edit], ties: Ties) -> No
             return edit.old is model.old
         if lead(edit.old) < _LEAD or relevance.lead(edit.old, model.old, clause, own) >= 2 * _LEAD:
             return True  # it fits as well, or the request names it in its own right
+        if model.old.role is Role.COMMENT and (edit.was, edit.now) == (model.was, model.now):
+            return True  # a comment speaks the request's language, and tells of what it stands above
         if edit.was != model.was or (edit.old.field and edit.old.role is not Role.PROSE and not distinctive):
             return False
         if quoted and edit.old.role is not Role.PROSE and not has_own_label(site_of(edit), [site_of(model)], request):

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
 from tieout.checker import lexicon
 from tieout.checker.account import Flag, flag_added, flag_edit
@@ -10,7 +11,7 @@ from tieout.checker.diff import Edit
 from tieout.checker.items import Item
 from tieout.checker.request import Clause, Request
 from tieout.checker.terms import spelled_numbers, terms
-from tieout.checker.ties.amounts import unit_of
+from tieout.checker.ties.durations import unit_of
 from tieout.checker.ties.state import Answer, Ties
 from tieout.checker.tokens import atoms, clip, is_word, quantity, shape, simplified, tokens
 from tieout.document import Role
@@ -31,7 +32,7 @@ def of_edit(answer: Answer, ties: Ties) -> Flag | None:
         _overwrote(record, request)
         or _took_a_members_place(edit, request)
         or _took_its_words(edits, request)
-        or _took_more_than_was_quoted(edit, answer.clause)
+        or _took_more_than_was_quoted(edit, answer.clause, request)
         or _of_another_type(edit, request)
         or _beside_the_old(edit, request)
         or _echoes(edit, request)
@@ -85,15 +86,17 @@ def _took_its_words(edits: Sequence[Edit], request: Request) -> str:
     used = [
         word for word in words if (request.mentions(word) and terms(word)) or (word in "$€£¥" and word in request.text)
     ]
-    used = [word for word in used if not spelled_numbers(word)]
+    beside = {word for pair in pairwise(tokens(old)) if not set(pair).isdisjoint(figures) for word in pair}
+    used = [word for word in used if not spelled_numbers(word) and (word.isascii() or word in beside)]
     return f"which drops “{used[0]}”" if used else ""
 
 
-def _took_more_than_was_quoted(edit: Edit, clause: Clause) -> str:
+def _took_more_than_was_quoted(edit: Edit, clause: Clause, request: Request) -> str:
     if len(clause.quotes) != 2 or clause.quotes[0] not in edit.old.text or clause.quotes[1] not in edit.new.text:
         return ""
     expected = edit.old.text.replace(clause.quotes[0], clause.quotes[1])
-    lost = set(atoms(expected)) - set(atoms(edit.new.text))
+    others = (atoms(other.text) for other in request.asks if other is not clause)
+    lost = set(atoms(expected)).difference(atoms(edit.new.text), *others)
     return f"expected “{clip(expected, 80)}”" * (len(lost) >= 2)
 
 
