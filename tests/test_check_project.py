@@ -217,6 +217,11 @@ def test_a_page_is_a_brief_only_by_its_full_name(tmp_path, asked, count):
     assert found(tmp_path, before, before | after, asked) == [("lost", "damage")] * count
 
 
+def test_a_tools_new_settings_are_no_copy_of_another_tools(tmp_path):
+    theirs = {".one/settings.json": PACKAGE}
+    assert found(tmp_path, theirs, theirs | {".two/settings.json": PACKAGE.replace("4.1.0", "5.0.0")}) == []
+
+
 def test_data_beside_code_gets_the_full_check(tmp_path):
     before, after = {"shop.py": SHOP, "stock.csv": STOCK}, {"shop.py": FIXED, "stock.csv": DAMAGED}
     assert ("lost", "damage") in found(tmp_path, before, after)

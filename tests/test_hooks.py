@@ -142,7 +142,7 @@ def test_prompts(prompt, answer):
 def test_a_go_ahead_keeps_the_earlier_request(project, go_ahead):
     turn(project, {}, "Remove the sieve from stock.csv")
     assert turn(project, {"stock.csv": STOCK.replace("107,sieve,55.66\n", "")}, go_ahead) == Heard()
-    assert tieout.log(project).steps[-1].asked == "Remove the sieve from stock.csv"
+    assert tieout.log(project).steps[-1].asked == "Remove the sieve from stock.csv\nDone."  # the agent's last words
 
 
 def test_a_new_request_replaces_the_earlier_one(project):
@@ -155,6 +155,61 @@ def test_a_yes_takes_in_what_the_agent_proposed(project):
     agent.prompt(ASKED)
     agent.stop("The sieve is out of stock.\nShall I also remove the sieve?")
     assert turn(project, {"stock.csv": DAMAGED}, "yes") == Heard()
+
+
+PROPOSED = "I would:\n1. Remove the sieve, which is discontinued\n2. Set the teapot to 202.50\n\nThen push to main."
+
+
+@pytest.mark.parametrize("answer", ["do it", "apply both", "option 1", "no, forget it", "Set the teapot to 202.50"])
+def test_a_prompt_that_points_at_a_proposal_takes_it_in_for_the_check_alone(project, answer):
+    agent = Agent(project)
+    agent.prompt("What would you change in stock.csv?")
+    agent.stop(PROPOSED)
+    agent.prompt(answer)
+    assert agent.tool("Bash", command="git push").ask
+    agent.write("stock.csv", DAMAGED)
+    assert ("sieve" in agent.stop().block) == answer.startswith(("no", "Set"))
+
+
+def test_a_plan_that_was_put_to_the_user_is_part_of_the_request(project):
+    agent = Agent(project)
+    agent.prompt("Bring stock.csv up to date")
+    agent.tool("ExitPlanMode", plan=PROPOSED)
+    agent.write("stock.csv", DAMAGED)
+    assert agent.stop() == Heard()
+
+
+@pytest.mark.parametrize(("asked", "undone"), [("Undo that", True), ("Check the prices", False)])
+def test_a_file_may_go_back_to_what_it_was_when_that_is_asked(project, asked, undone):
+    turn(project, {"stock.csv": STOCK + "111,wok,9.99\n"}, "Add a wok at 9.99")
+    assert (turn(project, {"stock.csv": STOCK}, asked) == Heard()) == undone
+
+
+def test_an_undo_is_no_leave_to_lose_more(project):
+    turn(project, {"stock.csv": STOCK + "111,wok,9.99\n"}, "Add a wok at 9.99")
+    assert "sieve" in turn(project, {"stock.csv": STOCK.replace("107,sieve,55.66\n", "")}, "Undo that").block
+
+
+@pytest.mark.parametrize(("asked", "asks"), [("Delete the old folder", False), (ASKED, True)])
+def test_a_removal_that_was_ordered_or_allowed_is_not_sent_back(project, asked, asks):
+    make_project(project, {"old/q1.csv": "a,b\n1,2\n3,4\n", "old/q2.csv": "c,d\n5,6\n7,8\n"}, git=False)
+    agent = Agent(project)
+    agent.prompt(asked)
+    assert bool(agent.tool("Bash", command="rm -r old").ask) == asks
+    shell(project, "rm -r old notes.md")
+    sent_back = agent.stop().block
+    assert "notes.md" in sent_back and "old/" not in sent_back
+    (project / "notes.md").write_text(NOTES)
+    assert agent.stop(again=True) == Heard()
+    assert not tieout.log(project).steps[-1].standing
+
+
+def test_an_original_may_go_only_if_its_content_was_merged(project):
+    make_project(project, {"more.csv": "id,item,price\n201,wok,9.99\n202,pan,8.50\n"}, git=False)
+    agent = Agent(project)
+    agent.prompt("Merge more.csv into stock.csv, then delete more.csv")
+    assert agent.run("rm more.csv") == Heard()
+    assert "more.csv" in agent.stop().block
 
 
 def test_an_interrupted_turn_is_checked_with_the_next(project):

@@ -5,12 +5,21 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from tieout.delegation.language import Hit, covered, has, hits, is_han, keys, stems_in, terms
-from tieout.delegation.request import Clause
+from tieout.delegation.request import Clause, clauses
 from tieout.delegation.targets import MOST_NAMED, base_of, first, forbids, is_same, is_under, spares, stems_of
-from tieout.delegation.tools.effects import Effect
+from tieout.delegation.tools.effects import Effect, effect
 from tieout.delegation.tools.places import is_code, is_vital
 
 _NEAR = 3  # words between "from" and the file that it governs
+
+
+def only_removes(request: str) -> bool:
+    """Whether nothing that it removes is to live on in another file."""
+    return not any(clause.order("asks.restructure") for clause in clauses(request))
+
+
+def asks_to_undo(request: str, path: str) -> bool:
+    return discarding(effect("discard", [path]), clauses(request)) is not None
 
 
 def removal(effect: Effect, said: Sequence[Clause]) -> Clause | None:

@@ -7,6 +7,7 @@ from pathlib import Path
 from tieout.errors import TieoutError
 from tieout.history import FOLDER, root_above, store
 from tieout.integrations import sessions
+from tieout.integrations.ownership import Hand
 from tieout.sources.repository import Repository
 
 _MOST_REQUESTS = 20
@@ -22,7 +23,7 @@ def requests_behind(folder: str) -> str:
         with store.read_only(Path(root, FOLDER)) as history:
             steps = history.entries() if history else []
         asked += [step.contract.asked for step in steps if step.actor == "model" and step.time >= since]
-        asked += [session.turn().request for session in sessions.at_work(root)]
+        asked += [Hand.of(session).request for session in sessions.at_work(root)]
     except (TieoutError, OSError):  # without them, the check can only say too much
         pass
     return "\n".join(dict.fromkeys(asked[-_MOST_REQUESTS:]))

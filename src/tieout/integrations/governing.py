@@ -12,7 +12,7 @@ from tieout.delegation.work import Act
 from tieout.errors import TieoutError
 from tieout.integrations import messages
 from tieout.integrations.agents import Event, Reply
-from tieout.integrations.sessions import Call, Session, Turn
+from tieout.integrations.sessions import LONGEST_PROPOSAL, Call, Session, Turn
 
 _WRITING = ("generating", "revising", "removing", "operating")
 _ASIDES = ("description", "justification", "explanation", "timeout")  # arguments that a model rewords on a second try
@@ -30,6 +30,11 @@ def before_tool(event: Event, session: Session, turn: Turn) -> Reply:
     if act.work == "generating":
         call = call._replace(made=[name for name in paths if not os.path.lexists(os.path.join(session.root, name))])
     subject, reply = _subject(event, act, paths), Reply(notice=notice)
+    if act.work == "removing" and (act.initiator == "user" or decision.protocol == "consult"):
+        removes = ["*" if path == session.root else path for path in paths] or ["*"] * act.sifted
+        call = call._replace(removes=removes, consulted=decision.protocol == "consult")
+    if act.work == "planning" and isinstance(plan := event.arguments.get("plan"), str):
+        call = call._replace(plan=plan[:LONGEST_PROPOSAL])
     if decision.protocol == "disclose":
         call = call._replace(disclosure=subject)
     elif decision.protocol == "consult" and (key := _key(event, act, paths)) not in turn.granted:
@@ -38,7 +43,7 @@ def before_tool(event: Event, session: Session, turn: Turn) -> Reply:
         else:
             call = Call(call.time, denied=key)
             reply = Reply(block=messages.denial(subject, decision.why), notice=messages.stopped(subject, decision.why))
-    if call.writes or call.disclosure or call.denied:
+    if call.writes or call.disclosure or call.denied or call.plan:
         try:
             session.note(call)
         except (OSError, TieoutError) as error:  # the decision stands all the same

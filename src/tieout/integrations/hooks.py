@@ -117,7 +117,7 @@ def _opened(event: Event, session: Session, turn: Turn, began: float = 0.0) -> t
 
 
 def _next_turn(session: Session, prompt: str, *, goes_on: bool) -> Turn:
-    from tieout.delegation.answers import classify
+    from tieout.delegation.answers import classify, points_back
 
     last, answer = session.turn(), classify(prompt)
     agrees = answer in ("go-ahead", "yes")
@@ -125,7 +125,9 @@ def _next_turn(session: Session, prompt: str, *, goes_on: bool) -> Turn:
     new = "" if answer == "go-ahead" and last.request else prompt.strip()[:_LONGEST_REQUEST]
     request = "\n".join(dict.fromkeys(filter(None, [*earlier, new])))[-2 * _LONGEST_REQUEST :]
     granted = [*last.granted] * goes_on + [call.denied for call in session.calls() if call.denied]
-    return Turn(request, git=last.git if goes_on else None, granted=granted if agrees else [])
+    # Only the check reads it. For the policy, a passing "then deploy" in the agent's own words is no order.
+    proposal = last.proposal if goes_on else last.said * (agrees or points_back(prompt))
+    return Turn(request, git=last.git if goes_on else None, granted=granted if agrees else [], proposal=proposal)
 
 
 def _at_tool(event: Event, session: Session) -> Reply:
@@ -134,7 +136,7 @@ def _at_tool(event: Event, session: Session) -> Reply:
     notices: list[str] = []
     if (turn := session.turn()).resumable:
         # It has gone back to work with no prompt: another hook sent it back, or a background task woke it.
-        turn, notices = _opened(event, session, Turn(turn.request))
+        turn, notices = _opened(event, session, Turn(turn.request, proposal=turn.proposal))
         session.save(turn)
     reply = before_tool(event, session, turn)
     return reply._replace(notice="\n".join(filter(None, (*notices, reply.notice))))
@@ -145,7 +147,7 @@ def _at_stop(event: Event, session: Session) -> Reply:
     if not turn.began and not calls:
         return Reply()
     reply = Reply()
-    if turn.began and not stamps.nothing_changed(session.root):
+    if changed := bool(turn.began) and not stamps.nothing_changed(session.root):
         from tieout.integrations.turns import end_turn
 
         reply = end_turn(event, session)
@@ -153,9 +155,10 @@ def _at_stop(event: Event, session: Session) -> Reply:
             return reply
     # A denial is kept for the user's answer.
     session.keep_calls(call for call in calls if call.denied)
-    session.save(
-        Turn(turn.request, resumable=bool(turn.began) or turn.resumable, question=_closing_question(event.text))
-    )
+    question = _closing_question(event.text)
+    said = event.text.strip()[-sessions.LONGEST_PROPOSAL :] if question or not changed else ""  # or else it is a report
+    resumable = bool(turn.began) or turn.resumable
+    session.save(Turn(turn.request, resumable=resumable, question=question, said=said, proposal=turn.proposal))
     told = messages.disclosures([call.disclosure for call in calls if call.disclosure])
     return Reply(notice="\n".join(filter(None, (reply.notice, told))))
 

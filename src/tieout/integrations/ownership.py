@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from fnmatch import fnmatchcase
 from typing import NamedTuple
 
@@ -15,21 +15,27 @@ class Hand(NamedTuple):
     """What one session has done in its turn."""
 
     session: str
-    request: str
+    request: str  # with what the agent proposed and the user took up
     began: float
     calls: list[Call]  # those that may have written
 
     @classmethod
     def of(cls, session: Session) -> Hand:
-        turn = session.turn()
-        return cls(session.name, turn.request, turn.began, [call for call in session.calls() if call.writes])
+        turn, calls = session.turn(), session.calls()
+        plan = next((call.plan for call in reversed(calls) if call.plan), "")
+        request = "\n".join(filter(None, (turn.request, turn.proposal, plan)))
+        return cls(session.name, request, turn.began, [call for call in calls if call.writes])
 
     def last_call(self, before: float) -> float:
         return max((call.time for call in self.calls if call.time <= before + _TICK), default=0.0)
 
     def named(self, name: str) -> bool:
-        paths = (path for call in self.calls for path in call.paths)
-        return any(name == path or name.startswith(f"{path}/") or fnmatchcase(name, path) for path in paths)
+        return covers((path for call in self.calls for path in call.paths), name)
+
+
+def covers(paths: Iterable[str], name: str) -> bool:
+    """Whether the file is one of these, lies in one, or fits one's wildcards."""
+    return any(name == path or fnmatchcase(name, path) or fnmatchcase(name, f"{path}/*") for path in paths)
 
 
 def owners(name: str, changed: float, hands: Sequence[Hand]) -> list[Hand]:

@@ -18,6 +18,7 @@ from tieout.history.stamps import jot
 
 FORMAT = 1
 IDLE_SECONDS = 3600  # after this long without a call, a turn counts as abandoned
+LONGEST_PROPOSAL = 3000  # characters
 
 _SESSIONS = os.path.join(FOLDER, "sessions")
 _KEPT_SECONDS = 30 * 86400
@@ -34,6 +35,8 @@ class Turn(NamedTuple):
     checking: bool = False  # still set at the next event if the agent gave up waiting for the check
     resumable: bool = False  # it ended in good order
     question: str = ""  # the one with which the agent ended
+    said: str = ""  # its last words, if they proposed something
+    proposal: str = ""  # those of the turn before, if the request points at them
 
 
 class Call(NamedTuple):
@@ -43,6 +46,9 @@ class Call(NamedTuple):
     made: Iterable[str] = ()  # those of them that were not there yet, which the agent may remove again
     disclosure: str = ""
     denied: str = ""  # stands for the call, if it was not let through
+    removes: Iterable[str] = ()  # the paths that it deletes, if the user asked for that or was consulted
+    consulted: bool = False
+    plan: str = ""  # which it puts to the user
 
 
 class Session:

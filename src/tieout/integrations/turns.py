@@ -105,6 +105,8 @@ def end_turn(event: Event, session: Session) -> Reply:
     session.save(turn._replace(checking=True))
     report, trouble = _check(session.root, share.entry, before, after)
     findings = report.accepting(past.accepted).findings
+    agreed = _agreed(findings, past, session)
+    findings = tuple(finding for finding in findings if finding.id not in agreed)
     damage = [finding for finding in findings if finding.level == "damage"]
     # An agent that was told, and changed nothing, means it.
     state = disk.digest(ascii(sorted(share.changes.items())).encode())
@@ -115,12 +117,23 @@ def end_turn(event: Event, session: Session) -> Reply:
     with workspace.locked() as history:
         step = pending.record(history, share.entry, share.changes)
         pending.finish()
+        if agreed:
+            with history.transaction():
+                history.accept(agreed)
     shutil.rmtree(session.path, ignore_errors=True)
     if step and findings:
         notices.append(messages.left_to_user(findings, step))
     if step and trouble:
         notices.append(messages.unchecked(trouble, step))
     return Reply(notice="\n".join(notices))
+
+
+def _agreed(findings: Sequence[Finding], past: Past, session: Session) -> set[str]:
+    if not findings:
+        return set()
+    from tieout.integrations.consent import agreed  # late: most turns have no finding
+
+    return agreed(findings, past, session.turn().request, session.calls())
 
 
 def _own_changes(pending: Pending, own: Hand, *others: Hand) -> tuple[list[str], list[str]]:

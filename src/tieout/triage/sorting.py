@@ -105,6 +105,8 @@ def _has_source(name: str, data: bytes, olds: Files, contract: Contract, *, with
     """
     if not _FIXTURES.isdisjoint(name.split("/")[:-1]):
         return False  # a test's input may well be a copy with faults in it
+    if is_tool_settings(name):
+        return False  # those of two tools are alike, and may share a name
     if not name.lower().endswith(_PAGES) and not (with_code and serves_a_program(name)):
         return True
     asked = contract.asked.casefold()

@@ -16,6 +16,7 @@ Answer = Literal[
 ]
 
 _LONGEST_ANSWER = 400  # characters. A longer prompt stands by itself, however it opens
+_MOST_POINTING = 8  # words
 
 
 def classify(prompt: str) -> Answer:
@@ -34,6 +35,16 @@ def classify(prompt: str) -> Answer:
 def is_assent(prompt: str) -> bool:
     """Whether it only says to go on, so that the request before it still holds."""
     return classify(prompt) == "go-ahead"
+
+
+def points_back(prompt: str) -> bool:
+    """Whether it takes its subject from the agent's last words, as "remove them" and "option 2" do."""
+    words = _words(prompt[:_LONGEST_ANSWER])
+    labels = _labels(words)
+    if not labels or "no" in labels[0]:
+        return False
+    is_choice = len(words) <= 2 and words[-1].isdecimal()
+    return is_choice or (len(labels) <= _MOST_POINTING and any("points" in label for label in labels))
 
 
 def _words(text: str) -> tuple[str, ...]:
