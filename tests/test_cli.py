@@ -3,7 +3,7 @@ import os
 import subprocess
 import sys
 from pathlib import Path
-from typing import NoReturn
+from typing import Any, NoReturn
 
 import pytest
 
@@ -182,6 +182,27 @@ def test_an_accepted_finding_stands_in_every_guard() -> None:
         (finding,) = guard().findings
         assert main(["accept", finding.id]) == 0
         assert (guard().findings, guard().accepted) == ((), (finding,))
+
+
+def test_a_damaged_history_does_not_cost_an_audit() -> None:
+    write({"a.md": "So 6 * 7 = 48.\n", ".tieout/history.db": "not a database, " * 99})
+    report = tieout.audit("a.md")
+    assert len(report.findings) == 1 and "no finding counts as accepted" in report.unverified[-1].message
+
+
+def test_a_hook_whose_agent_has_left_still_exits_0() -> None:
+    reader, writer = os.pipe()
+    os.close(reader)
+    with open(writer, "wb") as pipe:
+        assert subprocess.run([*TIEOUT, "hook"], input=b"?", stdout=pipe, stderr=pipe).returncode == 0
+
+
+def test_the_library_says_what_an_argument_should_be() -> None:
+    wrong: Any = ["Sort it"]
+    with pytest.raises(TypeError, match="the request must be a string, not list"):
+        tieout.check("stock.csv", "stock.csv", asked=wrong)
+    with pytest.raises(TypeError, match="a model is a name, or an object with"):
+        tieout.check("stock.csv", "stock.csv", model=wrong)
 
 
 def test_an_ascii_terminal_gets_a_report() -> None:

@@ -2,6 +2,7 @@ import json
 import os
 import subprocess
 import sys
+import zipfile
 from importlib.metadata import version
 from pathlib import Path
 
@@ -34,6 +35,8 @@ def assert_works(environment: Path) -> None:
     asked = ["--asked", "按编号排序"]  # reading Chinese takes data files, which an install could leave out
     report = json.loads(run(command, "check", "old.csv", "new.csv", *asked, "--json", folder=folder, status=1))
     assert [finding["kind"] for finding in report["findings"]] == ["lost"]
+    assert "<style>" in run(command, "check", "old.csv", "new.csv", "--format", "html", folder=folder, status=1)
+    assert "relay" in run(command, "bench", "--help", folder=folder)
 
 
 def test_the_version_is_the_same_everywhere(tmp_path: Path) -> None:
@@ -44,8 +47,12 @@ def test_the_version_is_the_same_everywhere(tmp_path: Path) -> None:
 @installs
 def test_a_built_wheel_works_outside_the_checkout(tmp_path: Path) -> None:
     run("uv", "build", "--out-dir", tmp_path, folder=ROOT)
+    # The build leaves out whatever .gitignore matches, which could be a benchmark's data or a page's style.
+    (wheel,) = tmp_path.glob("*.whl")
+    files = (path for path in (ROOT / "src").rglob("*") if path.is_file() and "__pycache__" not in path.parts)
+    assert {path.relative_to(ROOT / "src").as_posix() for path in files} <= set(zipfile.ZipFile(wheel).namelist())
     run("uv", "venv", "--python", sys.executable, "venv", folder=tmp_path)
-    run("uv", "pip", "install", "--python", "venv", *tmp_path.glob("*.whl"), folder=tmp_path)
+    run("uv", "pip", "install", "--python", "venv", wheel, folder=tmp_path)
     assert_works(tmp_path / "venv")
 
 

@@ -105,6 +105,8 @@ def check_pair(
 def contract_of(
     asked: str, allow: Iterable[str], keep: Iterable[str], exact: bool, dates: str = "", decimal: str = ""
 ) -> Contract:
+    if not isinstance(asked := asked or "", str):
+        raise TypeError(f"the request must be a string, not {type(asked).__name__}")
     for option, given in (("dates", dates), ("decimal", decimal)):
         if given and given not in NOTATIONS[option]:
             raise TieoutError(f"{option} must be one of {', '.join(NOTATIONS[option])}, not {given!r}")

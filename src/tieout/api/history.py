@@ -8,6 +8,7 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Iterable
+from dataclasses import replace
 from typing import TYPE_CHECKING, NamedTuple, TypeVar, cast
 
 from tieout import history, sources
@@ -15,7 +16,7 @@ from tieout.api.checking import contract_of
 from tieout.api.paths import PathName
 from tieout.contract import Contract
 from tieout.errors import TieoutError
-from tieout.report import Report
+from tieout.report import Report, Unverified
 
 if TYPE_CHECKING:
     from tieout.history import Workspace
@@ -104,8 +105,11 @@ def prune(path: PathName = ".", *, keep: int | None = None, days: int | None = N
 
 def less_accepted(report: R, path: PathName) -> R:
     """The report, in which the findings that were accepted for files at `path` no longer count."""
-    workspace = history.Workspace.find(path)
-    return cast(R, report.accepting(workspace.accepted())) if workspace else report
+    try:
+        workspace = history.Workspace.find(path) if report.findings else None
+        return cast(R, report.accepting(workspace.accepted())) if workspace else report
+    except TieoutError as error:  # a damaged history must not cost the report
+        return replace(report, unverified=(*report.unverified, Unverified(f"no finding counts as accepted: {error}")))
 
 
 def accept(ids: Iterable[str] = (), path: PathName = ".", *, forget: bool = False) -> dict[str, str]:

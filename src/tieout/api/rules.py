@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, cast
 
 from tieout import history, sources
-from tieout.api.paths import is_private, listed
+from tieout.api.paths import is_private, listed, require_writable
 from tieout.api.unread import unread
 from tieout.api.waiting import wait_for
 from tieout.contract import Contract
@@ -112,6 +112,7 @@ def _require_new(out: PathLike) -> None:
         raise TieoutError(f"will not write over {out}; name a new file")
     if Path(out).suffix.lower() not in ("", ".md", ".markdown", ".txt", ".json") or not Path(out).parent.is_dir():
         raise TieoutError(f"cannot write {out}: name a Markdown or text file, in a folder that exists")
+    require_writable(out)
 
 
 def _client(model: str | Model | None, budget: str | None, timeout: float, concurrency: int, cache: bool) -> Client:

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import json
+import os
 import sys
 from collections.abc import Sequence
+from typing import TextIO
 
 from tieout.errors import TieoutError
 from tieout.integrations import agents, hooks, messages
@@ -25,7 +27,7 @@ The answer is JSON. The exit status is always 0, as agents take 2 for a block.
 
 def run(argv: Sequence[str]) -> int:
     if "--help" in argv or "-h" in argv or sys.stdin.isatty():
-        sys.stdout.write(_HELP)
+        _say(sys.stdout, _HELP)
         return 0
     event = None
     try:
@@ -34,9 +36,17 @@ def run(argv: Sequence[str]) -> int:
     except Exception as error:  # whatever it is, it must not stop the agent
         reply = agents.Reply(notice=messages.failure(error))
     if reply.notice:
-        sys.stderr.write(f"{reply.notice}\n")
-    sys.stdout.write(json.dumps(agents.answer(event, reply) if event else {"systemMessage": reply.notice}) + "\n")
+        _say(sys.stderr, f"{reply.notice}\n")
+    _say(sys.stdout, json.dumps(agents.answer(event, reply) if event else {"systemMessage": reply.notice}) + "\n")
     return 0
+
+
+def _say(stream: TextIO, text: str) -> None:
+    try:
+        stream.write(text)
+        stream.flush()
+    except OSError:  # the agent has left; Python's last flush must not fail too
+        os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
 
 
 def _payload() -> object:

@@ -59,7 +59,7 @@ class CommandModel:
         if output is None or errors is None:
             raise ModelError(f"the command printed more than {_MOST_OUTPUT // 2**20} MB")
         if status:
-            said = (errors.strip() or output.strip())[-300:]
+            said = " ".join((errors.strip() or output.strip())[-300:].split())
             raise ModelError(f"the command exited with status {status}: {said or 'no message'}", transient=True)
         return Reply(output, input_tokens=tokens_in(prompt), output_tokens=tokens_in(output))
 

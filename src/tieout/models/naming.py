@@ -40,6 +40,8 @@ def resolve(model: str | Model | None) -> Model:
     if not model:
         raise TieoutError(f"no model is named. {_ways()}")
     if not isinstance(model, str):
+        if not (hasattr(model, "name") and hasattr(model, "complete")):
+            raise TypeError("a model is a name, or an object with `name` and `async def complete(self, query)`")
         return model
     if model.startswith("cmd:"):
         return CommandModel(model.removeprefix("cmd:"))

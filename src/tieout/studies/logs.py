@@ -51,7 +51,8 @@ def _reading(file: str) -> Iterator[None]:
     try:
         yield
     except Exception as error:  # of the zip, the JSON or the schema
-        raise TieoutError(f"cannot read the log {file.removeprefix('file://')}: {error}") from error
+        cause = f"it is damaged, or is not one of Inspect's logs ({error})"
+        raise TieoutError(f"cannot read the log {file.removeprefix('file://')}: {cause}") from error
 
 
 def _identity(header: EvalLog) -> Identity | None:

@@ -51,10 +51,16 @@ def _answers(places: Sequence[tuple[str, Section]]) -> Iterator[Html]:
         yield tag("article.card.answers", tag("h2", model or "In general"), tag("ul", items[model]))
 
 
+def _with_code(said: str) -> Content:
+    return [tag("code", part) if at % 2 else part for at, part in enumerate(said.split("`"))]
+
+
 def _answer(answer: Answer, about: Content) -> Html:
     tone, word = _VERDICTS.get(answer.verdict or "", ("", ""))
     verdict = tag("span.stamp", tag("span.level", word) if word else None)
-    return tag(f"li.{tone}", verdict, tag("span.about", about, f" {answer.arm or ''}"), tag("p", answer.text))
+    return tag(
+        f"li.{tone}", verdict, tag("span.about", about, f" {answer.arm or ''}"), tag("p", _with_code(answer.text))
+    )
 
 
 def _section(section: Section, place: str, models: Sequence[str]) -> Html:
