@@ -16,10 +16,39 @@ CODE = 'def postage(wt):\n    if wt <= 0:\n        raise ValueError("bad weight"
 CHORES = "Closing up\n\nEmpty the bins\nWipe the tables\nCount the till\nLock the door\n"
 TIERS = '[\n{"id": "solo", "price": 9, "seats": 1},\n{"id": "duo", "price": 15, "seats": 2}\n]\n'
 RECIPE = "# Scones\n\n- 200 g flour\n- 40 g sugar\n- 1 egg\n"
+NOTICE = "The water is off on Monday. Do not use the lifts. The laundry reopens in April.\n"
+LOGS = "function run(a) {\n  console.log('debug', a);\n  console.error('failed', a);\n  return a;\n}\n"
+REPEATS = ROTA + "Tue,Cy,Di\n"
 TIER = ',\n{"id": "club", "price": %d, "seats": %d}\n]'
 
 # name, text, request, the replacements that give the right result, those that give a wrong one, what the finding says
 CASES = [
+    (
+        "a.md",
+        NOTICE,
+        "Take out the bit about the lifts",
+        [" Do not use the lifts.", ""],
+        [NOTICE[27:-1], ""],
+        "laundry",
+    ),
+    (
+        "a.js",
+        LOGS,
+        "Remove the debug log but keep the error",
+        ["  console.log('debug', a);\n", ""],
+        [LOGS[18:-14], ""],
+        "keep the error",
+    ),
+    ("a.csv", REPEATS, "Remove the duplicate", ["Flo\nTue,Cy,Di\n", "Flo\n"], ["Mon,Ada,Bo\n", ""], "no copy"),
+    ("a.csv", ROTA, "Wed is a holiday, so drop it", ["Wed,Ed,Flo\n", ""], ["Tue,Cy,Di\n", ""], "points at Wed"),
+    (
+        "a.ini",
+        "hello = Hello, {name}!\n",
+        "Say Welcome instead of Hello",
+        ["Hello", "Welcome"],
+        ["Hello, {name}!", "Welcome!"],
+        "{name}",
+    ),
     (
         "a.toml",
         CAMERAS,

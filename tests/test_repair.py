@@ -128,6 +128,11 @@ def test_storage_survives_a_mend_and_is_restored_when_it_is_the_damage(mended, e
         assert mended({"a.csv": stored(ORDERS)}, {"a.csv": bad}, "Double the prices").files["a.csv"] == stored(DOUBLED)
 
 
+def test_an_emptied_file_comes_back(mended):
+    text = "# News\n\nThe gate was mended.\n\n- hinges\n- latch\n"
+    assert mended({"a.md": text}, {"a.md": ""}, "Fix the typo").files == {"a.md": text.encode()}
+
+
 def test_a_deleted_file_comes_back(mended):
     mending = mended({"a.csv": ORDERS, "b.json": SETTINGS}, {"a.csv": DOUBLED}, "Double the prices")
     assert mending.files == {"a.csv": DOUBLED.encode(), "b.json": SETTINGS.encode()}

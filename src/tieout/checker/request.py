@@ -147,6 +147,14 @@ class Request:
     def permits(self, *names: str) -> bool:
         return not self._permits.isdisjoint(names)
 
+    def with_its_object(self, clause: Clause) -> Clause:
+        """A clause that names next to nothing, as "so delete it", with the one before it, which does."""
+        at = self.asks.index(clause) if clause in self.asks else 0
+        verbs = (word for word in lexicon.listed("permits", "remove") if word in clause.text.casefold())
+        if not at or len(clause.pointers.difference(*map(terms, verbs))) > 1:
+            return clause
+        return replace(clause, text=f"{self.asks[at - 1].text} {clause.text}")
+
     def mentions(self, text: str) -> float:
         return self.whole.mentions(text) if self.text else 0.0
 

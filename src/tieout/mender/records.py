@@ -73,8 +73,10 @@ def moved(olds: Sequence[Item], news: Sequence[Item], placer: Placer) -> Iterato
 def put_back(flag: Flag, placer: Placer, analogy: Analogy) -> Iterator[Patch]:
     habits = placer.habits
     olds, stand_ins = losses.extent(flag, habits)
-    if olds[0].parent is None:
-        name = olds[0].part.document.name
+    name = olds[0].part.document.name
+    if name in habits.draft.files and not habits.draft.files[name].strip():
+        yield Patch((Whole(name, habits.draft.before[name]),))  # nothing is left to place it by
+    elif olds[0].parent is None:
         if olds[0].part.sheet or name in habits.draft.files:
             raise Cannot("a whole sheet cannot be put back")
         yield Patch((Whole(name, habits.draft.before[name]),))

@@ -70,17 +70,20 @@ class Passage:
         return [self.sentences[at] for at in sorted({at for some in holders if len(some) <= _CROWD for at in some})]
 
 
-def sentences(leaves: Sequence[Item]) -> list[Sentence]:
-    found = []
-    for leaf in leaves:
-        start = 0
-        for end in [*(match.end() for match in _END.finditer(leaf.text)), len(leaf.text)]:
-            # A clause number such as "**4.2.**" is no sentence of its own.
-            if end == len(leaf.text) or re.search(r"[^\W\d]{2}", leaf.text[start:end]):
-                if leaf.text[start:end].strip():
-                    found.append(Sentence(leaf, start, leaf.text[start:end].strip()))
-                start = end
+def split(text: str) -> list[tuple[int, str]]:
+    """Each sentence, after where it starts."""
+    found, start = [], 0
+    for end in [*(match.end() for match in _END.finditer(text)), len(text)]:
+        # A clause number such as "**4.2.**" is no sentence of its own.
+        if end == len(text) or re.search(r"[^\W\d]{2}", text[start:end]):
+            if text[start:end].strip():
+                found.append((start, text[start:end].strip()))
+            start = end
     return found
+
+
+def sentences(leaves: Sequence[Item]) -> list[Sentence]:
+    return [Sentence(leaf, start, text) for leaf in leaves for start, text in split(leaf.text)]
 
 
 def terms_of(group: Sequence[Sentence]) -> frozenset[str]:

@@ -31,7 +31,9 @@ class Aim:
     def __init__(self, ties: Ties) -> None:
         self._ties, diff = ties, ties.diff
         self._words: dict[Item, set[str]] = {}
-        changed = (*(edit.old for edit in diff.all_edits), *diff.all_lost, *diff.all_added)
+        renumbered = {old for claim in ties.account.claims if claim.kind == "renumbered" for old, _ in claim.instances}
+        edited = (edit.old for edit in diff.all_edits if edit.old not in renumbered or not _figures(edit.was))
+        changed = (*edited, *diff.all_lost, *diff.all_added)
         self.met = {term for item in changed for term in self._at(item)}
         self._leaves = [leaf for leaf in diff.old_leaves if leaf.mate and leaf.role is not Role.COMMENT]
 
@@ -193,8 +195,10 @@ class Aim:
         if "remove" not in clause.permits or clause.permits & {"restrict", "dedupe"} or conditions:
             return None
 
+        wanted = self._ties.request.with_its_object(clause).terms
+
         def named(record: Item) -> set[str]:
-            return self._ties.relevance.shared(record.words()) & clause.terms
+            return self._ties.relevance.shared(record.words()) & wanted
 
         peers = [other for other in item.parent.children if other.kind == item.kind and other.mate]
         best = _best([(len(named(peer)), peer) for peer in peers if named(peer) > named(item)])

@@ -7,10 +7,11 @@ from tieout.checker import lexicon
 from tieout.checker.account import Flag, flag_lost
 from tieout.checker.diff import Edit
 from tieout.checker.items import Item
-from tieout.checker.prose.sentences import sentences
 from tieout.checker.request import Clause, Request
+from tieout.checker.sequence import grouped
 from tieout.checker.sites import Site, flag_skipped
 from tieout.checker.terms import terms
+from tieout.checker.ties import collateral
 from tieout.checker.ties.state import Answer, Ties, words_of
 from tieout.checker.tokens import clip, quantity
 from tieout.document import Role
@@ -27,17 +28,20 @@ def _sole_order(request: Request) -> Clause | None:
     conditions = lexicon.phrases("meaning", "negation", "with_above", "with_below")
     if (
         conditions.find(orders[0].text)
-        or "restrict" in orders[0].permits
+        or "restrict" in lexicon.intents().find(re.sub(r"(?i)\bout\b", "", orders[0].text))
         or re.search(r"\bor\b|[/、和或]", orders[0].text)
     ):
         return None
     others = [clause.text for clause in request.asks if clause is not orders[0] and not clause.permits & {"renumber"}]
     more = any(lexicon.phrases("manner", "besides").find(text) or text.casefold().startswith("and ") for text in others)
-    return None if more else orders[0]
+    return None if more else request.with_its_object(orders[0])
 
 
 def of_removal(answer: Answer, ties: Ties) -> Flag | None:
-    if not (order := _sole_order(ties.request)):
+    request = ties.request
+    if request.permits("dedupe") and len(request.asks) == 1 and (note := _not_a_repeat(answer.items[0], ties)):
+        return flag_lost(answer.items[:1], level="unexplained", note=f", {note}")
+    if not (order := _sole_order(request)):
         return None
 
     def named(item: Item) -> set[str]:
@@ -48,7 +52,9 @@ def of_removal(answer: Answer, ties: Ties) -> Flag | None:
         note = (
             _beside_the_named(item, [peer for peer in peers if named(peer) > named(item)], named(item), order, ties)
             or _for_one_member(item, order)
-            or _for_one_sentence(item, None, order, ties)
+            or _for_one_word(item.text, order, ties)
+            or collateral.fault(item, None, ties)
+            or _spared(item, order, ties)
             or _part_of_a_record(item, order, ties)
         )
         if note:
@@ -77,16 +83,41 @@ def _for_one_member(item: Item, order: Clause) -> str:
     return f"but the request names only {clip(meant[0], 40)}" if len(meant) == 1 < len(members) else ""
 
 
-def _for_one_sentence(old: Item, new: Item | None, order: Clause, ties: Ties) -> str:
-    """One sentence was to go, and so did another that the request says nothing of."""
-    if "place" not in order.permits or old.role is not Role.PROSE:
+def _for_one_word(text: str, order: Clause, ties: Ties) -> str:
+    """A whole line or sentence went, and the request names one member of a list in it, and nothing around that."""
+    members = [member for member in re.split(_BETWEEN_MEMBERS, text) if terms(member)]
+    meant = [member for member in members if ties.relevance.shared(member) & order.pointers]
+    if len(members) < 3 or lexicon.phrases("manner", "container").find(order.text) or order.quotes:
         return ""
-    left = set(terms(new.text)) if new else set()
-    gone = [s for s in sentences(old.leaves) if len(s.terms) > 1 and 2 * len(s.terms - left) > len(s.terms)]
-    fits = [len(ties.relevance.shared(sentence.text) & order.terms) for sentence in gone]
-    if len(gone) < 2 or min(fits) == max(fits):
+    listed = sum(len(terms(member)) == 1 for member in members[1:-1]) == len(members) - 2
+    alone = len(meant) == 1 and meant[0] is not members[0] and len(terms(meant[0])) <= _SHORT
+    return f"but the request names only “{clip(meant[0].strip(' .'), 40)}”" if listed and alone else ""
+
+
+def _spared(item: Item, order: Clause, ties: Ties) -> str:
+    """What went is named, as much as by anything, by a clause that says to keep it."""
+    words = ties.relevance.shared(words_of([item]))
+    for clause in ties.request.asks:
+        keeps = clause is not order and "remove" not in clause.permits and not clause.quantities
+        opens = lexicon.phrases("manner", "spare").find(" ".join(clause.text.split()[:2]))
+        if (
+            keeps
+            and opens
+            and (own := words & clause.pointers - order.terms)
+            and len(own) >= len(words & order.pointers)
+        ):
+            return f"but the request says “{clip(clause.text, 40)}”"
+    return ""
+
+
+def _not_a_repeat(item: Item, ties: Ties) -> str:
+    """Repeats were to go, and there were some. The last copy of a record went."""
+    peers = item.parent.children if item.parent and item.listed else []
+    copies = grouped(peers, lambda peer: peer.digest)
+    if all(len(group) == 1 for group in copies.values()) or any(peer.mate for peer in copies[item.digest]):
         return ""
-    return f"which also takes “{clip(gone[fits.index(min(fits))].text, 50)}”"
+    survive = any(sum(bool(peer.mate) for peer in group) > 1 for group in copies.values())
+    return "which leaves no copy of it" * (survive or len(copies[item.digest]) > 1)
 
 
 def _part_of_a_record(item: Item, order: Clause, ties: Ties) -> str:
@@ -108,8 +139,8 @@ def of_cut(edit: Edit, ties: Ties) -> str:
     """As `of_removal`, for words that were cut from a value."""
     if edit.in_name or edit.old.role is Role.CODE or not (order := _sole_order(ties.request)):
         return ""
-    if "place" in order.permits:
-        return _for_one_sentence(edit.old, edit.new, order, ties)
+    if not edit.now and re.search(r"[.。]", edit.was) and (fault := _for_one_word(edit.was, order, ties)):
+        return fault
     if (
         terms(edit.now)
         or re.search(r"[.。!?](?:\s|$)|。", edit.was)

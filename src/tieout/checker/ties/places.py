@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from tieout.checker import lexicon
 from tieout.checker.account import flag_edit
 from tieout.checker.diff import Edit
 from tieout.checker.items import Item
@@ -53,7 +54,8 @@ def _may_cause(clause: Clause, edits: Sequence[Edit]) -> bool:
 
 def _may_go(unit: Sequence[Item], clause: Clause, ties: Ties) -> bool:
     """Whether a clause with no verb of removal could mean that a small record is to go. It must name that record."""
-    if "add" in clause.permits or unit[0].role is Role.COMMENT:
+    elsewhere = lexicon.phrases("positions").find(clause.text) or lexicon.phrases("manner", "rename").find(clause.text)
+    if "add" in clause.permits or elsewhere or unit[0].role is Role.COMMENT:
         return False
     if sum(item.size for item in unit) > (3 if "change" in clause.permits else 15):
         return False

@@ -22,6 +22,8 @@ def fault(old: Item | None, new: Item, request: Request) -> str:
     was = old.text if old else ""
     if new.role is Role.DATA and old and _joins_two_members(old, new, request):
         return "which puts two members of the list in one"
+    if old and not request.permits("remove") and (blank := _lost_blank(old, new, request)):
+        return f"which drops {blank}"
     if new.role is not Role.PROSE or new.part.document.family == "code":
         return ""
     for pattern, problem in _DEBRIS.items():
@@ -34,6 +36,14 @@ def fault(old: Item | None, new: Item, request: Request) -> str:
         if note not in was and unasked and lexicon.phrases("leaks", "placeholder").find(note):
             return "which is a placeholder"
     return ""
+
+
+def _lost_blank(old: Item, new: Item, request: Request) -> str:
+    """A place in a message that a program fills in."""
+    blanks = [re.findall(r"%(?:\d\$)?[sd]\b|\{\{?\w+\}\}?", item.text) for item in (old, new)]
+    whole = new.text in request.whole.quotes and len(request.whole.quotes) == 1
+    lost = old.role is not Role.CODE and len(blanks[1]) < len(blanks[0]) and not whole
+    return next((blank for blank in blanks[0] if blank not in f"{new.text} {request.text}"), "") if lost else ""
 
 
 def _unclosed(text: str) -> str:

@@ -7,7 +7,7 @@ from itertools import chain, islice
 
 from tieout.checker.account import Account, Flag, flag_added, flag_edit
 from tieout.checker.diff import Diff
-from tieout.checker.ties import amounts, excess, halfway, literals, seams, workmanship
+from tieout.checker.ties import amounts, collateral, excess, halfway, literals, seams, workmanship
 from tieout.checker.ties.aim import Aim
 from tieout.checker.ties.state import Answer, Ties
 
@@ -63,7 +63,8 @@ def _fault(answer: Answer, aim: Aim | None, ties: Ties) -> Flag | None:
 
 def _in_edit(answer: Answer, ties: Ties) -> Flag | None:
     edit = answer.edits[0]
-    fault = amounts.of_edit(answer, ties) or excess.of_cut(edit, ties) or seams.fault(edit.old, edit.new, ties.request)
+    fault = amounts.of_edit(answer, ties) or excess.of_cut(edit, ties)
+    fault = fault or collateral.fault(edit.old, edit.new, ties) or seams.fault(edit.old, edit.new, ties.request)
     if not fault:
         return None
     flag = flag_edit(edit, level="unexplained")

@@ -29,7 +29,7 @@ def of_edit(answer: Answer, ties: Ties) -> Flag | None:
     edits = [other for other in ties.diff.all_edits if other.old is edit.old]
     record = [other for other in ties.diff.all_edits if other.old.record is edit.old.record]
     fault = (
-        _overwrote(record, request)
+        _overwrote(record, request, bool(ties.diff.all_added))
         or _took_a_members_place(edit, request)
         or _took_its_words(edits, request)
         or _took_more_than_was_quoted(edit, answer.clause, request)
@@ -46,13 +46,17 @@ def of_edit(answer: Answer, ties: Ties) -> Flag | None:
 
 
 def _only_inserts(request: Request) -> bool:
-    return request.permits("insert") and not request.permits("change", "remove", "rewrite", "restructure", "reorder")
+    if not request.permits("insert") or request.permits("remove", "rewrite", "restructure", "swap"):
+        return False
+    # A word such as "now" asks for a change only in a clause that gives a value of its own.
+    restated = any(clause.permits & {"change"} and clause.targets for clause in request.asks)
+    return not restated and not lexicon.phrases("manner", "instead", "move").find(request.text)
 
 
-def _overwrote(edits: Sequence[Edit], request: Request) -> str:
+def _overwrote(edits: Sequence[Edit], request: Request, added: bool) -> str:
     """The request was for one more, and it took the place of one that was there."""
     old, new = edits[0].old.record, edits[0].new.record
-    if not _only_inserts(request) or edits[0].old.role is Role.CODE:
+    if not _only_inserts(request) or edits[0].old.role is Role.CODE or (request.permits("change") and added):
         return ""
     had = {term for term in terms(old.words()) if not quantity(term)}
     gone = had - set(terms(new.words()))
@@ -64,7 +68,12 @@ def _overwrote(edits: Sequence[Edit], request: Request) -> str:
 def _took_a_members_place(edit: Edit, request: Request) -> str:
     """The request was for this one too, and the list lost what it had."""
     old, manner = edit.old, lexicon.phrases("manner").find(request.text)
-    if old.role is not Role.DATA or request.permits("remove") or "instead" in manner or len(request.asks) > 1:
+    if (
+        old.role is not Role.DATA
+        or request.permits("remove")
+        or manner & {"instead", "restates"}
+        or len(request.asks) > 1
+    ):
         return ""
     if "besides" not in manner and not _only_inserts(request):
         return ""
