@@ -23,7 +23,6 @@ from tieout.integrations import agents, hooks
 from tieout.integrations.agents import Reply
 from tieout.triage.sorting import is_program
 
-PINNED = "ad4cb1a"
 OUTCOMES = ("sent back", "user told", "quiet")
 SAMPLES = "tests/samples/"
 
@@ -144,9 +143,7 @@ def planted(clone: Clone, changes: Files, request: str, plant: Plant, rng: Rando
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--repository", default=str(Path(__file__).resolve().parents[1]))
-    parser.add_argument(
-        "--last", default=PINNED, metavar="REV", help=f"the newest commit; {PINNED}~50 for the held-out set"
-    )
+    parser.add_argument("--last", default="HEAD", metavar="REV", help="the newest commit")
     parser.add_argument("--commits", type=int, default=50)
     parser.add_argument(
         "--plant", type=int, default=0, metavar="N", help="plant N kinds of fault in each turn, in rotation"

@@ -158,6 +158,7 @@ def test_a_word_in_common_with_a_long_request_does_not_explain_a_loss(tmp_path):
     dropped = GUIDE.replace("Orders close on Friday, and the courier calls at 9.\n\n", "")
     assert found(tmp_path / "1", before, {"shop.py": FIXED, "guide.md": dropped}, asked) == [("lost", "unexplained")]
     assert ("truncated", "damage") in found(tmp_path / "2", before, {"shop.py": FIXED, "guide.md": cut}, asked)
+    assert ("truncated", "damage") in found(tmp_path / "3", before, before | {"guide.md": cut}, "Remove the returns")
 
 
 WORDS = 'yes = ["yes", "sure", "fine", "good"]\ntitle = "Opening hours"\nmaybe = ["perhaps", "possibly"]\n'

@@ -22,6 +22,7 @@ def examine(before: Files, after: Files, contract: Contract, scope: Scope, *, de
     programs, turnover = code.guard(files.code, request)
     parts = [investigate(*files.documents, contract), investigate({}, files.fresh, contract)]
     documents = _joined([part for part in parts if any(part.names)], request)
+    companions.reject_cuts(documents.account)
     if following := companions.of(documents, with_code=any(programs.names)):
         companions.soften(documents, following, turnover)
     if any(programs.names):

@@ -11,7 +11,7 @@ import re
 from collections.abc import Sequence
 from itertools import takewhile
 
-from tieout.checker.account import Flag, flag_lost
+from tieout.checker.account import Account, Flag, flag_lost
 from tieout.checker.diff import gap_of
 from tieout.checker.examination import Workings
 from tieout.checker.items import Item
@@ -35,6 +35,14 @@ def of(documents: Workings, *, with_code: bool) -> set[str]:
     files = (part.document for part in (*documents.olds, *documents.news))
     names = {file.name for file in files if file.family in _FAMILIES and (with_code or serves_a_program(file.name))}
     return {name for name in names if name.rpartition("/")[2].casefold() not in asked}
+
+
+def reject_cuts(account: Account) -> None:
+    """In any document, a request explains no removal that leaves the file in the middle of a line."""
+    for claim in [claim for claim in account.claims if claim.kind == "removed"]:
+        if (lost := [old for old, _ in claim.instances if old]) and _breaks_off(lost):
+            account.claims.remove(claim)
+            account.flags.append(flag_lost(lost, "truncated"))
 
 
 def soften(documents: Workings, names: set[str], code: Turnover) -> None:
@@ -73,8 +81,6 @@ def _unasked(lost: Sequence[Item], request: Request) -> Flag | None:
     """
     if "remove" in request.granted:
         return None
-    if _breaks_off(lost):
-        return flag_lost(lost, "truncated")
     around = [lost[0].part.name, *(holder.name or holder.leaves[0].text for holder in lost[0].ancestors())]
     own = set(terms(" ".join([*around, *(f"{item.name} {item.words()}" for item in lost)])))
     sentences = {clause.sentence for clause in request.asks if clause.permits & _REMOVING}
@@ -87,7 +93,9 @@ def _unasked(lost: Sequence[Item], request: Request) -> Flag | None:
 def _breaks_off(lost: Sequence[Item]) -> bool:
     """Whether they were the end of their file, which now stops in the middle of a line."""
     old, gap = lost[-1].part, gap_of(lost[-1])
-    if gap is None or any(leaf.content for leaf in old.leaves[lost[-1].first + lost[-1].size :]):
+    if gap is None or not old.document.text.endswith("\n"):
+        return False
+    if any(leaf.content for leaf in old.leaves[lost[-1].first + lost[-1].size :]):
         return False
     ending = gap.part.document.text.rpartition("\n")[2].strip()
     return bool(ending) and ending not in map(str.strip, old.document.text.splitlines()) and ending in old.document.text
