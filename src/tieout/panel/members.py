@@ -8,9 +8,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 from datetime import date
 from functools import partial
-from typing import Literal, Protocol, TypeVar
+from typing import Annotated, Literal, Protocol, TypeVar
 
-from pydantic import ConfigDict, field_validator
+from pydantic import ConfigDict, Field, field_validator
 
 from tieout.checker.tokens import clip
 from tieout.models.base import Message, ModelError, OverBudget, Query, TooLong, Unusable
@@ -37,8 +37,9 @@ class _Ballot(Shape):
     # An added key, such as "confidence", takes nothing away from a vote.
     model_config = ConfigDict(extra="ignore", json_schema_extra={"additionalProperties": False})
 
-    quotes: list[str]
-    reason: str
+    # The bounds keep a small model from copying without end. A longer reply is still read.
+    quotes: list[Annotated[str, Field(json_schema_extra={"maxLength": 400})]] = Field(json_schema_extra={"maxItems": 3})
+    reason: str = Field(json_schema_extra={"maxLength": _REASON})
     label: Label | Literal["cannot tell"]
 
     @field_validator("label", mode="before")
