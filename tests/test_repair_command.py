@@ -115,3 +115,16 @@ def test_in_git_it_mends_the_work_tree():
     Path("old.csv").write_text(without(ORDERS, "Novak"))
     assert main(["repair", "--yes"]) == 0
     assert Path("old.csv").read_text() == ORDERS
+
+
+@pytest.mark.parametrize("lost", [2, 4])
+def test_mends_on_neighbouring_lines_each_show_their_own_line(lost, capsys):
+    names = ("kettle", "teapot", "saucer", "colander", "ladle", "whisk", "grater", "sieve")
+    old, new = ([f"{n},{name},{(n + 3) * 10 * rate}\n" for n, name in enumerate(names)] for rate in (1, 2))
+    edited = [row.replace(",120", ",210") for row in new if row != new[lost]]
+    Path("old.csv").write_text("".join(["id,item,price\n", *old]))
+    NEW.write_text("".join(["id,item,price\n", *edited]))
+    main([*REPAIR, "--asked", "Double the prices", "--json"])
+    mends = json.loads(capsys.readouterr().out)["mends"]
+    shown = {mend["finding"]["kind"]: [line for hunk in mend["hunks"] for line in hunk["added"]] for mend in mends}
+    assert shown == {"lost": [new[lost].strip()], "changed": ["3,colander,120"]}

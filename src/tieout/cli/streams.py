@@ -48,7 +48,9 @@ def write(stream: TextIO, text: str) -> None:
 
 def confirmed(question: str) -> bool:
     write(sys.stderr, f"{question} [y/N] ")
-    return sys.stdin.readline().strip().lower() in ("y", "yes")
+    answer = sys.stdin.readline()
+    write(sys.stderr, "" if answer else "\n")  # Ctrl-D leaves the cursor behind the question
+    return answer.strip().lower() in ("y", "yes")
 
 
 def warn(message: str) -> None:
