@@ -171,6 +171,20 @@ def test_a_prompt_that_points_at_a_proposal_takes_it_in_for_the_check_alone(proj
     assert ("sieve" in agent.stop().block) == answer.startswith(("no", "Set"))
 
 
+def test_a_proposal_to_remove_one_thing_does_not_excuse_the_loss_of_another(project):
+    agent = Agent(project)
+    agent.prompt("Why is the total off?")
+    agent.stop("The teapot should be 202.50. I could also remove the trailing spaces.")
+    assert "sieve" in turn(project, {"stock.csv": DAMAGED}, "fix it").block
+
+
+def test_a_loose_order_to_remove_leaves_a_deleted_file_to_the_check(project):
+    agent = Agent(project)
+    agent.prompt("Remove the dead code")
+    assert agent.run("rm stock.csv") == Heard()
+    assert "stock.csv" in agent.stop().block
+
+
 def test_a_plan_that_was_put_to_the_user_is_part_of_the_request(project):
     agent = Agent(project)
     agent.prompt("Bring stock.csv up to date")

@@ -13,9 +13,16 @@ from tieout.delegation.tools.places import is_code, is_vital
 _NEAR = 3  # words between "from" and the file that it governs
 
 
-def only_removes(request: str) -> bool:
-    """Whether nothing that it removes is to live on in another file."""
-    return not any(clause.order("asks.restructure") for clause in clauses(request))
+def singles_out(request: str, path: str) -> bool:
+    """Whether it removes the file by its name, folder or sort, with nothing that is to live on in another.
+
+    "Remove the dead code" leaves the choice to the agent, and "merge them, then delete a.csv" wants the content kept.
+    """
+    said, own = clauses(request), stems_of(path)
+    if any(clause.order("asks.restructure") for clause in said):
+        return False
+    things = (_object(clause, verb) for clause in said if (verb := _removing(clause)))
+    return any(terms(thing) & terms(own) or _is_of_sort(thing, own) for thing in things)
 
 
 def asks_to_undo(request: str, path: str) -> bool:

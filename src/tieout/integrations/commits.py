@@ -23,7 +23,9 @@ def requests_behind(folder: str) -> str:
         with store.read_only(Path(root, FOLDER)) as history:
             steps = history.entries() if history else []
         asked += [step.contract.asked for step in steps if step.actor == "model" and step.time >= since]
-        asked += [Hand.of(session).request for session in sessions.at_work(root)]
+        asked += [
+            text for hand in map(Hand.of, sessions.at_work(root)) for text in (hand.request, hand.proposal) if text
+        ]
     except (TieoutError, OSError):  # without them, the check can only say too much
         pass
     return "\n".join(dict.fromkeys(asked[-_MOST_REQUESTS:]))

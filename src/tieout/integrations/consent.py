@@ -1,32 +1,44 @@
-"""The findings that the user has already agreed to, though the request does not spell them out."""
+"""What the user has agreed to, though the request does not spell it out."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+import re
+from collections.abc import Mapping, Sequence
+from itertools import islice
 
-from tieout.delegation.removals import asks_to_undo, only_removes
+from tieout.delegation.language import has, stems_in, terms
+from tieout.delegation.removals import asks_to_undo, singles_out
 from tieout.history.past import Past
 from tieout.integrations.ownership import covers
 from tieout.integrations.sessions import Call
 from tieout.report import Finding
 
+_MOST_LINES = 2000
+_SENTENCE_END = r"(?<=[^\W\d][.!?])\s+|(?<=[。！？])|\n+"
+
 
 def agreed(findings: Sequence[Finding], past: Past, request: str, calls: Sequence[Call]) -> set[str]:
-    """Their ids. The turn is the last step of `past`."""
-    allowed = [path for call in calls if call.consulted for path in call.removes]
-    # "Merge them and delete the originals" is no leave to lose one.
-    asked = [path for call in calls for path in call.removes] if only_removes(request) else []
-    ids = set()
-    for finding in findings:
-        names = {place.file for place in (finding.before, finding.after) if place}
-        paths = allowed + asked * (finding.level == "damage" or "*" in asked)
-        if names and all(
-            (_is_deletion(finding, past) and covers(paths, name))
-            or (_is_back(past, name) and asks_to_undo(request, name))
-            for name in names
-        ):
-            ids.add(finding.id)
-    return ids
+    """The ids of such findings. The turn is the last step of `past`."""
+
+    def may_go(name: str) -> bool:
+        return any(covers(call.removes, name) and (call.settled or singles_out(request, name)) for call in calls)
+
+    def is_agreed(finding: Finding, name: str) -> bool:
+        return (_is_deletion(finding, past) and may_go(name)) or (_is_back(past, name) and asks_to_undo(request, name))
+
+    places = {each: {place.file for place in (each.before, each.after) if place} for each in findings}
+    return {each.id for each, names in places.items() if names and all(is_agreed(each, name) for name in names)}
+
+
+def taken_up(proposal: str, before: Mapping[str, bytes], after: Mapping[str, bytes]) -> str:
+    """Less the sentences that speak of removing something that is still there, which would excuse any loss."""
+    names = [name for name in before if before[name] != after.get(name)]
+    if any(b"\0" in before[name] for name in names):
+        return proposal
+    lines = (line for name in names for line in set(before[name].splitlines()) - set(after.get(name, b"").splitlines()))
+    gone = terms(stems_in(" ".join([*names, *(line.decode(errors="replace") for line in islice(lines, _MOST_LINES))])))
+    sentences = ((sentence, stems_in(sentence)) for sentence in re.split(_SENTENCE_END, proposal))
+    return "\n".join(each for each, stems in sentences if not has("asks.remove", stems) or terms(stems) & gone)
 
 
 def _is_deletion(finding: Finding, past: Past) -> bool:

@@ -32,7 +32,7 @@ def before_tool(event: Event, session: Session, turn: Turn) -> Reply:
     subject, reply = _subject(event, act, paths), Reply(notice=notice)
     if act.work == "removing" and (act.initiator == "user" or decision.protocol == "consult"):
         removes = ["*" if path == session.root else path for path in paths] or ["*"] * act.sifted
-        call = call._replace(removes=removes, consulted=decision.protocol == "consult")
+        call = call._replace(removes=removes, settled=act.sifted or decision.protocol == "consult")
     if act.work == "planning" and isinstance(plan := event.arguments.get("plan"), str):
         call = call._replace(plan=plan[:LONGEST_PROPOSAL])
     if decision.protocol == "disclose":

@@ -15,7 +15,8 @@ class Hand(NamedTuple):
     """What one session has done in its turn."""
 
     session: str
-    request: str  # with what the agent proposed and the user took up
+    request: str
+    proposal: str  # the agent's own words, which the user took up
     began: float
     calls: list[Call]  # those that may have written
 
@@ -23,8 +24,8 @@ class Hand(NamedTuple):
     def of(cls, session: Session) -> Hand:
         turn, calls = session.turn(), session.calls()
         plan = next((call.plan for call in reversed(calls) if call.plan), "")
-        request = "\n".join(filter(None, (turn.request, turn.proposal, plan)))
-        return cls(session.name, request, turn.began, [call for call in calls if call.writes])
+        proposal = "\n".join(filter(None, (turn.proposal, plan)))
+        return cls(session.name, turn.request, proposal, turn.began, [call for call in calls if call.writes])
 
     def last_call(self, before: float) -> float:
         return max((call.time for call in self.calls if call.time <= before + _TICK), default=0.0)

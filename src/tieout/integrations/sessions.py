@@ -47,7 +47,7 @@ class Call(NamedTuple):
     disclosure: str = ""
     denied: str = ""  # stands for the call, if it was not let through
     removes: Iterable[str] = ()  # the paths that it deletes, if the user asked for that or was consulted
-    consulted: bool = False
+    settled: bool = False  # the user was consulted on those, or named the test that picks them
     plan: str = ""  # which it puts to the user
 
 

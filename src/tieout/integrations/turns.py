@@ -10,6 +10,7 @@ import gc
 import os
 import shutil
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -103,6 +104,8 @@ def end_turn(event: Event, session: Session) -> Reply:
         past.add(Entry(past.last + 1, "model", share.entry.contract), share.changes)
         before, after = past.sides(share.changes, past.last - 1, past.last)
     session.save(turn._replace(checking=True))
+    if hands[0].proposal:
+        share = share._replace(entry=_with_proposal(share.entry, hands[0].proposal, before, after))
     report, trouble = _check(session.root, share.entry, before, after)
     findings = report.accepting(past.accepted).findings
     agreed = _agreed(findings, past, session)
@@ -126,6 +129,13 @@ def end_turn(event: Event, session: Session) -> Reply:
     if step and trouble:
         notices.append(messages.unchecked(trouble, step))
     return Reply(notice="\n".join(notices))
+
+
+def _with_proposal(entry: Entry, proposal: str, before: dict[str, bytes], after: dict[str, bytes]) -> Entry:
+    from tieout.integrations.consent import taken_up  # late: most turns have none
+
+    asked = f"{entry.contract.asked}\n{taken_up(proposal, before, after)}".strip()
+    return replace(entry, contract=replace(entry.contract, asked=asked))
 
 
 def _agreed(findings: Sequence[Finding], past: Past, session: Session) -> set[str]:
