@@ -328,3 +328,96 @@ def test_what_follows_from_an_answer_is_quiet_and_a_slip_beside_it_is_not(name, 
     after = edited(text, right)
     quiet(check(name, text, after, request_))
     assert check(name, text, edited(after, slip), request_).findings
+
+
+GUESTS = "name,meal\nAda Moreno,fish\nBen Okafor,veggie\nDev Patel,fish\nElsa Lind,veggie\nFinn Doyle,beef\n"
+GUIDE = "# Snap\n\nIt runs on Linux, macOS and Windows.\n\n## Setup\n\nUnpack it.\n\n## Licence\n\nFree to use.\n"
+TREES = "walnut\ncedar\nmaple\nbirch\nspruce\nelm\n"
+DOUBLED = "route,minutes,fare\n" + "".join(
+    f"{old}\n{new}\n" for old, new in zip(FERRIES.splitlines()[1:], shifted(0, 2).splitlines()[1:], strict=True)
+)
+
+# What a weak model's actions really leave: name, text, request, the right result, the wrong one, what the finding says
+SLIPS = [
+    ("a.csv", GUESTS, "Dev Patel cancelled, so take his row out", ["Dev Patel,fish\n", ""], [GUESTS[44:], ""], "Elsa"),
+    (
+        "a.txt",
+        CHORES,
+        "Delete the bins line",
+        ["Empty the bins\n", ""],
+        ["Empty the bins\nWipe the tables\n", ""],
+        "Wipe",
+    ),
+    (
+        "a.md",
+        GUIDE,
+        "Take Windows off the list",
+        [", macOS and Windows", " and macOS"],
+        [GUIDE[24:], " and macOS.\n"],
+        "Setup",
+    ),
+    (
+        "a.md",
+        GUIDE,
+        "Replace Linux with BSD everywhere",
+        ["Linux", "BSD"],
+        ["Linux", "BSD", "\n## Licence\n\nFree to use.\n", ""],
+        "Licence",
+    ),
+    (
+        "a.csv",
+        GUESTS,
+        "Add Gus Vane, beef",
+        ["Doyle,beef\n", "Doyle,beef\nGus Vane,beef\n"],
+        ["Doyle,beef\n", "Doyle,beef\n7|Gus Vane,beef\n"],
+        "line number",
+    ),
+    (
+        "a.csv",
+        GUESTS,
+        "Add a row for Gus Vane, beef",
+        ["Doyle,beef\n", "Doyle,beef\nGus Vane,beef\n"],
+        ["Finn Doyle", "Gus Vane"],
+        "only adds",
+    ),
+    (
+        "a.csv",
+        GUESTS,
+        "Ben Okafor wants beef",
+        ["Okafor,veggie", "Okafor,beef"],
+        ["Okafor,veggie\n", "Okafor,veggie\nBen Okafor,beef\n"],
+        "as it was",
+    ),
+    ("a.csv", FERRIES, "Add 2 to every fare", [FERRIES, shifted(0, 2)], [FERRIES, DOUBLED], "still there"),
+    ("a.txt", CHORES, 'Change "door" to "gate"', ["door", "gate"], ["door\n", "door\nLock the gate\n"], "as it was"),
+    (
+        "a.ini",
+        LIMITS,
+        "Add the limit max = 3",
+        ["true\n", "true\nmax = 3\n"],
+        ["true\n", "true\nmax = 3\nAdd the limit max = 3\n"],
+        "limit max",
+    ),
+    (
+        "a.txt",
+        TREES,
+        "Sort these from A to Z",
+        [TREES, "birch\ncedar\nelm\nmaple\nspruce\nwalnut\n"],
+        [TREES, "birch\nelm\ncedar\nmaple\nspruce\nwalnut\n"],
+        "alphabetical",
+    ),
+    (
+        "a.md",
+        NOTICE,
+        "Say Friday, not Monday",
+        ["Monday", "Friday"],
+        ["Monday.", "Monday. The water is off on Friday."],
+        "twice",
+    ),
+]
+
+
+@pytest.mark.parametrize(("name", "text", "request_", "right", "wrong", "said"), SLIPS, ids=[c[2] for c in SLIPS])
+def test_a_slip_of_the_hand_is_a_finding_and_its_twin_is_not(name, text, request_, right, wrong, said):
+    quiet(check(name, text, edited(text, right), request_))
+    only(check(name, text, edited(text, wrong), request_), said)

@@ -226,7 +226,8 @@ def _created(parts: Sequence[Part], account: Account) -> None:
         if claim.tied:
             account.claims.append(claim)
         else:
-            message = f"new file with {counted(len(part.records), part.records[0].kind if part.records else 'record')}"
+            kinds = {record.kind for record in part.records}
+            message = f"new file with {counted(len(part.records), kinds.pop() if len(kinds) == 1 else 'record')}"
             account.flags.append(
                 Flag("invented", "unexplained", message, (), [part.root], None, part.root.leaves[0].locate())
             )

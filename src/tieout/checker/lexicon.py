@@ -16,7 +16,8 @@ _LONGEST_OBJECT = 4  # words
 @lru_cache(256)  # one sentence is searched for many lists in a row
 def _key(text: str) -> tuple[str, ...]:
     text = text.casefold().replace("’", "'")
-    return tuple(stem(word, whole=True) for word in re.findall(_ASCII_WORD if text.isascii() else _WORD, text))
+    words = re.findall(_ASCII_WORD if text.isascii() else _WORD, text)
+    return tuple("n't" if word == "not" else stem(word, whole=True) for word in words)  # the stem of "note" is "not"
 
 
 class Phrases:

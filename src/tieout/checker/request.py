@@ -45,6 +45,12 @@ class Clause:
         return frozenset(term for term in self.terms - verbs if not term[0].isdigit())
 
     @cached_property
+    def is_bare(self) -> bool:
+        """Whether it names nothing of its own, as "so take his row out"."""
+        words = (*lexicon.listed("permits", "remove"), *lexicon.listed("manner", "container"))
+        return not self.numbers and self.terms <= set(terms(" ".join(words)))
+
+    @cached_property
     def quotes(self) -> list[str]:
         return [quoted[1:-1] for quoted in re.findall(_QUOTED, self.text)]
 

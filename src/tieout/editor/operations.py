@@ -54,7 +54,13 @@ def _replace(action: Replace, changes: Changes) -> None:
         advice = 'To replace them all, send "all": true. For one of them, make "find" longer or add "lines".'
         raise addresses.not_one(source, find, [spot[0] for spot in chosen], advice)
     for _, start, within in chosen:
-        changes.splice(start, start + len(find), text, within)
+        changes.splice(start, start + len(find), _unnumbered(text, source), within)
+
+
+def _unnumbered(text: str, source: Source) -> str:
+    """New lines without the numbers that a model copied from the way that lines are shown."""
+    is_shown_form = _NUMBERING.match(text) and not _NUMBERING.search(source.document.text)
+    return _NUMBERING.sub("", text) if is_shown_form else text
 
 
 def _occurrences(source: Source, find: str) -> Iterator[tuple[int, int, Item | None]]:
@@ -75,7 +81,7 @@ def _insert(action: Insert, changes: Changes) -> None:
         changes.inserted.append((source.rows[max(0, line - 1)][0], line > 0, action.text))
         return
     offset = source.starts[line]
-    text = action.text.removesuffix("\n")
+    text = _unnumbered(action.text, source).removesuffix("\n")
     unended = offset and source.document.text[offset - 1] != "\n"
     changes.splice(offset, offset, f"\n{text}" if unended else f"{text}\n")
 

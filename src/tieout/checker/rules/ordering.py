@@ -117,7 +117,9 @@ def _judge(lists: list[list[Item]], account: Account, still: bool) -> None:
         sorting = _sorting(main, request) if asked or len(moved) > 1 or _interleaved(items) else None
         if asked and text and not sorting and (heads := heads_among(items)):
             main, sorting = heads, _sorting(heads, request)
-        if sorting and (len(sorting.strays) < len(moved) or _interleaved(items) or not sorting.strays):
+        if not sorting and (stray := _off_the_alphabet(main, request)):
+            account.flags.append(_flag_moved([stray], " is out of alphabetical order", "unexplained"))
+        elif sorting and (len(sorting.strays) < len(moved) or _interleaved(items) or not sorting.strays):
             fresh = SortedClaim("sorted", sorting.text, [], tied=asked or sorting.asked)
             fresh.keys = sorting.keys
             claim = sortings.setdefault(sorting.text, fresh)
@@ -239,6 +241,19 @@ def _sorting(items: Sequence[Item], request: Request) -> _Sorting | None:
             start += step
     strays = [at for at in strays if at not in stayed]
     return _Sorting("by " + ", then ".join(map(str, by)), strays, request.names(name), tuple(by))
+
+
+def _off_the_alphabet(items: Sequence[Item], request: Request) -> Item | None:
+    """A short list shows no order for sure, but the request may name one. Then it must hold under some field."""
+    if not 2 < len(items) < 12 or not lexicon.phrases("manner", "alphabet").find(request.text):
+        return None
+    if request.limits or len(request.asks) > 2 or lexicon.phrases("positions", "first", "last").find(request.text):
+        return None
+    rows = [facts(item) | {"key": item.name} for item in items]
+    fields = [[row.get(name) for row in rows] for name in rows[0]]
+    ways = (keys for texts in fields if len(set(texts)) > 1 for keys in _keys(texts))
+    strays = min((_strays(keys, way) for keys in ways for way in (False, True)), key=len, default=[])
+    return items[strays[0]] if strays else None
 
 
 def _best_key(

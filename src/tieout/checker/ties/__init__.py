@@ -11,8 +11,8 @@ from tieout.checker.rules import leaks
 from tieout.checker.ties import (
     company,
     consequences,
+    copies,
     leftovers,
-    mistakes,
     openwork,
     places,
     records,
@@ -32,7 +32,7 @@ def explain(diff: Diff, account: Account) -> None:
         values.stated(ties)
         consequences.find(diff, account, ties.outbid)
         records.removals(ties)
-        mistakes.copies_for_changes(ties)
+        copies.find(ties)
         records.additions(ties)
         if account.open_work:
             openwork.find(diff, account)

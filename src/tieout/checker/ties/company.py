@@ -64,9 +64,10 @@ def find(ties: Ties) -> None:
     for item in (*diff.lost, *diff.added):
         if item.role is Role.COMMENT and atoms(item.text) in bare:
             ties.accept_items([item], None)  # a line that was commented out, or brought back
-    # A setting's old value names nothing, so another record that held the same value has no reason to go with it.
-    named = [edit.was for edit in ties.edits if edit.in_name or not edit.now or edit.old.role is not Role.DATA]
-    gone = {term for term in terms(" ".join([*named, words_of(ties.items)])) if not quantity(term)}
+    # What spoke of something that was removed may go with it. What held a word that was replaced may not.
+    named = [edit.was for edit in ties.edits if not edit.now]
+    removed = words_of([item for item in ties.items if item.part in diff.olds])
+    gone = {term for term in terms(" ".join([*named, removed])) if not quantity(term)}
     for side, reasons in ((diff.lost, telling & gone), (diff.added, telling)):
         for unit in units(side):
             if unit[0].kind != "row" and reasons.intersection(terms(words_of(unit))):

@@ -53,6 +53,7 @@ def of_removal(answer: Answer, ties: Ties) -> Flag | None:
             _beside_the_named(item, [peer for peer in peers if named(peer) > named(item)], named(item), order, ties)
             or _for_one_member(item, order)
             or _for_one_word(item.text, order, ties)
+            or _for_a_word_inside(item, order, ties)
             or collateral.fault(item, None, ties)
             or _spared(item, order, ties)
             or _part_of_a_record(item, order, ties)
@@ -92,6 +93,17 @@ def _for_one_word(text: str, order: Clause, ties: Ties) -> str:
     listed = sum(len(terms(member)) == 1 for member in members[1:-1]) == len(members) - 2
     alone = len(meant) == 1 and meant[0] is not members[0] and len(terms(meant[0])) <= _SHORT
     return f"but the request names only “{clip(meant[0].strip(' .'), 40)}”" if listed and alone else ""
+
+
+def _for_a_word_inside(item: Item, order: Clause, ties: Ties) -> str:
+    """A whole section went, and the request names neither it nor a part of that size, but a word far down in it."""
+    leaves = [leaf for leaf in item.leaves if leaf.content]
+    if item.kind not in ("section", "statement") or len(leaves) < _SHORT or ties.request.names(item.kind):
+        return ""
+    meant = [leaf for leaf in leaves if ties.relevance.shared(leaf.text) & order.pointers]
+    if len(meant) != 1 or meant[0] in leaves[:2] or lexicon.phrases("manner", "container").find(order.text):
+        return ""
+    return f"but the request speaks only of “{clip(meant[0].text, 40)}”"
 
 
 def _spared(item: Item, order: Clause, ties: Ties) -> str:

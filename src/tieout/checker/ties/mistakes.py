@@ -1,14 +1,12 @@
-"""Slips that look like an answer to the request: the wrong thing removed, too much removed, a copy for a change."""
+"""Slips that look like an answer to the request: the wrong thing removed, or too much."""
 
 from collections.abc import Sequence
 
 from tieout.checker import lexicon
-from tieout.checker.account import flag_added
 from tieout.checker.items import Item
 from tieout.checker.request import Clause
 from tieout.checker.terms import terms
 from tieout.checker.ties.state import Ties
-from tieout.checker.tokens import quantity
 from tieout.document import Role
 
 Unit = Sequence[Item]
@@ -31,28 +29,45 @@ def spared_object(clause: Clause, chosen: Sequence[Unit], ties: Ties) -> Item | 
 
 def bystanders(chosen: Sequence[Unit], ties: Ties) -> list[Item]:
     """Removed rows and list items that hold no word of the request, and only stood beside one that does."""
-    entries = [item for unit in chosen if all(item.kind in ("row", "item") for item in unit) for item in unit]
+    request = ties.request
+    entries = [item for unit in chosen if all(map(_is_entry, unit)) for item in unit]
     named = [item for item in entries if ties.relevance.shared(item.words())]
-    if len(named) != 1 or len(ties.request.asks) > 1 or ties.request.whole.numbers or ties.request.permits("dedupe"):
+    several = (
+        sum(not clause.is_bare for clause in request.asks if clause.permits & {"remove"} or clause.text[:4] == "and ")
+        > 1
+    )
+    beyond = lexicon.phrases("positions").find(request.text) or request.whole.numbers
+    if len(named) != 1 or several or beyond or request.permits("dedupe"):
         return []
     return [item for item in entries if item is not named[0] and _indent(item) <= _indent(named[0])]
 
 
+def overrun(chosen: Sequence[Unit], ties: Ties) -> list[Item]:
+    """What a removal took beyond the last thing that the request names: the next section, or the rest of the file."""
+    request = ties.request
+    if lexicon.phrases("positions").find(request.text) or request.permits("dedupe", "restructure", "shorten"):
+        return []
+    items = [item for unit in chosen for item in unit]
+    named = [item for item in items if ties.relevance.shared(f"{item.name} {item.words()}") & request.terms]
+    if not named or any(item.part is not named[0].part or item.role is Role.CODE for item in items):
+        return []
+    inside = set(named[-1].parent.children if named[-1].parent and named[-1].kind == "heading" else ())
+    rest = [item for item in items if item.first > named[-1].first and item not in inside]
+    if (
+        rest
+        and len(named) == 1
+        and sum(clause.permits >= {"remove"} and not clause.is_bare for clause in request.asks) < 2
+    ):
+        leaves = named[0].part.leaves
+        to_the_end = len(rest) > 1 and not any(leaf.content for leaf in leaves[rest[-1].first + rest[-1].size :])
+        if to_the_end or (named[0].kind != "section" and rest[0].kind == "section"):
+            return rest
+    return []
+
+
+def _is_entry(item: Item) -> bool:
+    return item.kind in ("row", "item") or (item.kind == "line" and item.part.document.format == "text")
+
+
 def _indent(item: Item) -> int:
     return item.node.start - item.part.document.text.rfind("\n", 0, item.node.start)
-
-
-def copies_for_changes(ties: Ties) -> None:
-    """The request was to change a record, and the edit added a changed copy and left it as it was."""
-    request, diff = ties.request, ties.diff
-    if request.permits("add", "restructure") or not request.permits("change") or diff.all_edits or diff.all_lost:
-        return
-    for record in [item for item in diff.added if item.listed]:
-        names = {(leaf.name, leaf.text) for leaf in record.leaves if leaf.name and not quantity(leaf.text)}
-        names = {name for name in names if len(name[1]) > 2 and request.mentions(name[1]) == 1}
-        olds = [leaf.record for leaf in diff.old_leaves if (leaf.name, leaf.text) in names]
-        if len(olds) == 1 and olds[0].kind == record.kind:
-            flag = flag_added([record], note=", and the one that was to change is as it was")
-            flag.before = olds[0].locate()
-            ties.account.flags.append(flag)
-            diff.close([record])

@@ -34,16 +34,24 @@ def removals(ties: Ties) -> None:
             ties.accept_items(unit, None)
         return
     filtered = any(claim.lossy and claim.tied for claim in ties.account.claims)
+    cut = {term for edit in ties.edits if not edit.now for term in terms(edit.was)} & request.terms
     for clause in (clause for clause in request.asks if clause.permits & {"remove", "dedupe"}):
         scored = [(_score(unit, clause, ties), unit) for unit in open_units]
         best = max((score for score, _ in scored), default=0)
-        if clause in ties.answered and (filtered or ties.bulk):
+        if (clause in ties.answered and (filtered or ties.bulk)) or (clause.is_bare and ties.items):
             continue
+        if cut and (clause in ties.answered or clause.is_bare):
+            # Its words were cut from a line. That explains only the loss of what held those words too.
+            scored = [(score, unit) for score, unit in scored if not cut.isdisjoint(terms(words_of(unit)))]
+            best = max((score for score, _ in scored), default=0)
         if best >= FLOOR * (1 + filtered + ties.bulk):
             chosen = [unit for score, unit in scored if score >= _NEAR_BEST * best]
         else:
-            chosen = open_units if len(open_units) == 1 and ties.idle else []
+            rivals = any(not edit.now and ties.relevance.shared(edit.was) for edit in ties.diff.edits)
+            rivals = rivals and not any(ties.relevance.shared(words_of(unit)) for unit in open_units[:1])
+            chosen = open_units if len(open_units) == 1 and ties.idle and not rivals else []
         meant, extra = mistakes.spared_object(clause, chosen, ties), mistakes.bystanders(chosen, ties)
+        extra = extra or mistakes.overrun(chosen, ties)
         wrong = [item for unit in chosen for item in unit] if meant else extra
         note = f", but the request is about {meant.label(40)}" if meant else ""
         ties.account.flags += [flag_lost(run, note=note) for run in runs(wrong)]
@@ -60,6 +68,9 @@ def additions(ties: Ties) -> None:
         words = words_of(unit)
         own = list(dict.fromkeys(terms(words)))
         spelled = sum(request.mentions(word) == 1 or word in request.whole.terms for word in own) > 0.6 * len(own)
+        # A request to change something, which has had its answer, does not ask for its words to be added too.
+        spent = request.permits("change") and not request.permits("add") and ties.answered.issuperset(request.asks)
+        spelled = spelled and not (spent and not unit[0].name and not unit[0].listed)
         if "add" in request.granted or (spelled if own else words.strip() in request.text):
             ties.accept_items(unit, next((clause for clause in request.asks if clause.mentions(words) > 0.3), None))
             _check_figures(unit, ties)

@@ -1,10 +1,12 @@
 """What a careless splice leaves in the text: an open bracket, a doubled mark, a note to the reader."""
 
 import re
+from collections import Counter
 
 from tieout.checker import lexicon
 from tieout.checker.items import Item
 from tieout.checker.request import Request
+from tieout.checker.tokens import atoms, has_cjk
 from tieout.document import Role
 
 _DEBRIS = {
@@ -14,6 +16,7 @@ _DEBRIS = {
     r"\S\\n\s": "with \\n written out",
     r"(?i)\bhere(?: is|'s) an? [^.:]{0,40}version:": "which is a model's remark",
 }
+_LONGEST = 5000  # characters
 _PAIRS = {"(": ")", "[": "]", "（": "）"}
 
 
@@ -24,6 +27,8 @@ def fault(old: Item | None, new: Item, request: Request) -> str:
         return "which puts two members of the list in one"
     if old and not request.permits("remove") and (blank := _lost_blank(old, new, request)):
         return f"which drops {blank}"
+    if old and new.role in (Role.PROSE, Role.COMMENT) and not request.permits("insert") and _stutters(old, new):
+        return "which says the same words twice"
     if new.role is not Role.PROSE or new.part.document.family == "code":
         return ""
     for pattern, problem in _DEBRIS.items():
@@ -36,6 +41,14 @@ def fault(old: Item | None, new: Item, request: Request) -> str:
         if note not in was and unasked and lexicon.phrases("leaks", "placeholder").find(note):
             return "which is a placeholder"
     return ""
+
+
+def _stutters(old: Item, new: Item) -> bool:
+    """Whether a run of words now stands twice, as when the new text was put beside the old."""
+    width = 8 if has_cjk(new.text) else 5
+    words = [atoms(item.text[:_LONGEST]) for item in (old, new)]
+    before, after = (Counter(side[at : at + width] for at in range(len(side) - width + 1)) for side in words)
+    return len(words[1]) >= len(words[0]) + width and any(n > max(1, before[run]) for run, n in after.items())
 
 
 def _lost_blank(old: Item, new: Item, request: Request) -> str:

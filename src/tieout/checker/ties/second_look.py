@@ -7,7 +7,7 @@ from itertools import chain, islice
 
 from tieout.checker.account import Account, Flag, flag_added, flag_edit
 from tieout.checker.diff import Diff
-from tieout.checker.ties import amounts, collateral, excess, halfway, literals, seams, workmanship
+from tieout.checker.ties import amounts, collateral, excess, halfway, literals, pasting, seams, workmanship
 from tieout.checker.ties.aim import Aim
 from tieout.checker.ties.state import Answer, Ties
 
@@ -24,9 +24,14 @@ def _is_plain(account: Account) -> bool:
 
 def at_the_whole(diff: Diff, account: Account) -> None:
     """Once everything is explained, whether by patterns or one change at a time."""
-    if not _is_plain(account) or account.trouble() or diff.edits or diff.lost or diff.added:
+    if not account.request or account.trouble() or diff.edits or diff.lost or diff.added:
         return
     if sum(len(part.leaves) for part in diff.olds) > _MOST_VALUES:
+        return
+    account.flags += islice(
+        chain(pasting.find(diff, account.request), workmanship.stray_rows(diff, account.request)), 1
+    )
+    if not _is_plain(account) or account.flags:
         return
     for claim in (claim for claim in account.claims if claim.kind == "filtered" and len(claim.instances) <= _FEW):
         # So few rows fit some condition by chance, and it may be only part of the one that was asked for.

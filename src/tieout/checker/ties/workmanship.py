@@ -7,9 +7,10 @@ from itertools import pairwise
 
 from tieout.checker import lexicon
 from tieout.checker.account import Flag, flag_added, flag_edit
-from tieout.checker.diff import Edit
+from tieout.checker.diff import Diff, Edit
 from tieout.checker.items import Item
 from tieout.checker.request import Clause, Request
+from tieout.checker.sequence import grouped
 from tieout.checker.terms import spelled_numbers, terms
 from tieout.checker.ties.durations import unit_of
 from tieout.checker.ties.state import Answer, Ties
@@ -20,6 +21,7 @@ _TRUTHS = frozenset(["true", "false", "yes", "no", "on", "off", "0", "1", "null"
 _MARKER = r"\s*(?:[-*+•]|\d+[.)])"
 _ORDINAL = r"\s*(\d+(?:\.\d+)*)[.)]\s"
 _SHORTEST_ECHO = 5  # words
+_MOST_ROWS = 1000
 _FEWEST_PEERS = 3  # values that show what a column is like
 
 
@@ -58,11 +60,29 @@ def _overwrote(edits: Sequence[Edit], request: Request, added: bool) -> str:
     old, new = edits[0].old.record, edits[0].new.record
     if not _only_inserts(request) or edits[0].old.role is Role.CODE or (request.permits("change") and added):
         return ""
+    if not added and any(_replaces_a_neighbour(edit, request) for edit in edits):
+        return "where the request only adds"
     had = {term for term in terms(old.words()) if not quantity(term)}
     gone = had - set(terms(new.words()))
     most = len(gone) >= 2 and 2 * len(gone) > len(had)
     fields = {edit.old for edit in edits if edit.was and not request.names(edit.old.field)}
     return "where the request only adds" * bool(gone - request.terms and (most or len(fields) > 2))
+
+
+def _replaces_a_neighbour(edit: Edit, request: Request) -> bool:
+    """Whether a line, a key or the first cell of a row was written over, where the request says where one more goes."""
+    old = edit.old
+    placed = lexicon.phrases("positions").find(request.text) or lexicon.phrases("manner", "container").find(
+        request.text
+    )
+    heads = not old.name or (old.kind == "cell" and old.index == 0)
+    whole = edit.in_name or (
+        heads
+        and not quantity(old.text)
+        and bool(atoms(old.text))
+        and set(atoms(old.text)).isdisjoint(atoms(edit.new.text))
+    )
+    return whole and bool(placed or (edit.in_name and not old.children and old.text != edit.new.text))
 
 
 def _took_a_members_place(edit: Edit, request: Request) -> str:
@@ -131,6 +151,9 @@ def _beside_the_old(edit: Edit, request: Request) -> str:
         first, extra = edit.came[0], edit.came[0].removeprefix(edit.was)
         glued = len(extra) > 2 and extra in tokens(request.text) and first.casefold() not in request.text.casefold()
         return "which runs two words together" * (glued and edit.old.role is not Role.CODE)
+    if edit.old.kind == "line" and edit.new.text.endswith(edit.old.text) and edit.old.text[:1].isupper():
+        ahead = edit.new.text.removesuffix(edit.old.text)
+        return "which runs two lines together" * (ahead in request.whole.quotes and ahead[-1].isalpha())
     if not edit.was and len(edit.came) == 2 and quantity(edit.came[0]) and edit.came[1].isalpha():
         words, at = tokens(edit.old.text), edit.hunk[0]
         around = (words[max(0, at - 2) : at], words[at : at + 2])
@@ -206,6 +229,28 @@ def _repeats(item: Item, request: Request) -> str:
 def _peers(record: Item) -> list[Item]:
     siblings = record.parent.children if record.parent else []
     return [other for other in siblings if other.mate and other.kind == record.kind]
+
+
+def stray_rows(diff: Diff, request: Request) -> Iterator[Flag]:
+    """Each added row must fill the table, and they may not stand beside rows they were to replace."""
+    rows = [item for item in diff.all_added if item.kind == "row" and item.part.document.family == "table"]
+    for added in grouped(rows[:_MOST_ROWS], lambda row: row.parent).values():
+        peers = _peers(added[0])
+        if len(peers) < _FEWEST_PEERS or not added[0].part.root.mate or len(diff.olds) > 1:
+            continue
+        width = min(len(peer.children) for peer in peers)
+        if short := [row for row in added if len(row.children) < width]:
+            yield flag_added(short, "changed", note=", with too few cells")
+        keys = {peer.children[0].text: peer for peer in peers if peer.children}
+        copies = [row for row in added if _differs_in_figures(row, keys.get(row.children[0].text), request)]
+        if len(keys) == len(peers) == len(copies):
+            yield flag_added(copies, "duplicated", note=", while the old rows are still there")
+
+
+def _differs_in_figures(row: Item, peer: Item | None, request: Request) -> bool:
+    cells = zip(row.children, peer.children, strict=False) if peer else ()
+    changed = [cell.text for cell, other in cells if cell.text != other.text]
+    return bool(changed) and all(map(quantity, changed)) and not all(map(request.mentions, changed[:1]))
 
 
 def _misfits_its_table(row: Item) -> str:
