@@ -109,6 +109,14 @@ def set_(record, field, text):
             "birch\n",
             "birch\n- cedar\n",
         ),
+        (
+            "a.md",
+            "- ash\n- elm\n",
+            "Add fir",
+            {"op": "insert", "after": "2", "text": "3|- fir"},
+            "elm\n",
+            "elm\n- fir\n",
+        ),
         ("a.csv", ORDERS, "Delete order A-103", {"op": "delete", "lines": "4"}, ",".join(ROWS[2]) + "\n", ""),
     ],
 )
