@@ -17,6 +17,8 @@ from tieout.checker.tokens import clip, quantity
 from tieout.document import Role
 
 _BETWEEN_MEMBERS = r"[,，、;；]|\b(?:and|or)\b"
+_FEW = 3  # more lost records than this went by a condition, and not by name
+_MOST_ITEMS = 20
 _SHORT = 4  # words in a value or a member of a list
 
 
@@ -47,8 +49,9 @@ def of_removal(answer: Answer, ties: Ties) -> Flag | None:
     def named(item: Item) -> set[str]:
         return ties.relevance.shared(" ".join(f"{inner.name} {inner.text}" for inner in item.walk())) & order.terms
 
-    for item in answer.items:
-        peers = [other for other in ties.diff.all_lost if other.parent is item.parent and other.kind == item.kind]
+    few = ties.diff.all_lost if len(ties.diff.all_lost) <= _FEW else []
+    for item in answer.items[:_MOST_ITEMS]:
+        peers = [other for other in few if other.parent is item.parent and other.kind == item.kind]
         note = (
             _beside_the_named(item, [peer for peer in peers if named(peer) > named(item)], named(item), order, ties)
             or _for_one_member(item, order)
@@ -65,7 +68,7 @@ def of_removal(answer: Answer, ties: Ties) -> Flag | None:
 
 def _beside_the_named(item: Item, better: Sequence[Item], own: set[str], order: Clause, ties: Ties) -> str:
     """Another record went too, which has all that the request says of this one, and more."""
-    if item.role is not Role.DATA or item.kind in ("block", "line", "section") or len(ties.diff.all_lost) > 3:
+    if item.role is not Role.DATA or item.kind in ("block", "line", "section"):
         return ""
     for peer in better:
         keys = [peer.name, *(leaf.text for leaf in peer.leaves if len(terms(leaf.text)) <= _SHORT)]

@@ -17,12 +17,14 @@ _MOST_CHANGES = 200
 def misspelt(diff: Diff, request: Request) -> Iterator[Flag]:
     if len(diff.all_edits) + len(diff.all_added) > _MOST_CHANGES or request.permits("translate", "rewrite", "case"):
         return
-    texts = [" ".join(part.document.text for part in side) for side in (diff.olds, diff.news)]
+    names = [name for clause in request.asks for name in re.findall(_NAME, clause.text)]
+    literals = [*names, *(quote for clause in request.asks for quote in clause.quotes)]
+    texts = [" ".join(part.document.text for part in side) for side in (diff.olds, diff.news)] if literals else []
+    plain = [_letters(form) for text in texts for form in (text, re.sub(r"<[^<>]*>", "", text))]
     written = [(edit.now, edit) for edit in diff.all_edits if edit.now]
     written_too = [(words_of([item]), item) for item in diff.all_added]
-    names = [name for clause in request.asks for name in re.findall(_NAME, clause.text)]
-    for wanted in (*names, *(quote for clause in request.asks for quote in clause.quotes)):
-        if any(_holds(text, wanted) for text in texts):
+    for wanted in literals:
+        if any(_letters(wanted) in text for text in plain):
             continue
         note = f", where the request says “{clip(wanted, 50)}”"
         if edit := next((edit for text, edit in written if _is_near(text, wanted, texts[0], request)), None):
@@ -33,10 +35,9 @@ def misspelt(diff: Diff, request: Request) -> Iterator[Flag]:
             yield flag_added([item], "changed", note=note)
 
 
-def _holds(text: str, wanted: str) -> bool:
-    """Whether the words are there in order. Case, and the marks and markup between them, are free."""
-    words = [re.escape(word) for word in re.findall(r"[^\W_]+", wanted)]
-    return not words or bool(re.search("(?i)" + r"(?:&\w+;|<[^>]*>|[\W_]){0,12}".join(words), text))
+def _letters(text: str) -> str:
+    """Without case, and without the marks between words."""
+    return re.sub(r"&\w{1,8};|[\W_]", "", text).casefold()
 
 
 def _is_near(written: str, wanted: str, old: str, request: Request) -> bool:

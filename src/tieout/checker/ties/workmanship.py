@@ -233,7 +233,8 @@ def _peers(record: Item) -> list[Item]:
 
 def stray_rows(diff: Diff, request: Request) -> Iterator[Flag]:
     """Each added row must fill the table, and they may not stand beside rows they were to replace."""
-    rows = [item for item in diff.all_added if item.kind == "row" and item.part.document.family == "table"]
+    rows = [item for item in diff.all_added if item.kind == "row" and item.children]
+    rows = [row for row in rows if row.part.document.family == "table"]
     for added in grouped(rows[:_MOST_ROWS], lambda row: row.parent).values():
         peers = _peers(added[0])
         if len(peers) < _FEWEST_PEERS or not added[0].part.root.mate or len(diff.olds) > 1:
