@@ -332,6 +332,8 @@ def test_what_follows_from_an_answer_is_quiet_and_a_slip_beside_it_is_not(name, 
 
 GUESTS = "name,meal\nAda Moreno,fish\nBen Okafor,veggie\nDev Patel,fish\nElsa Lind,veggie\nFinn Doyle,beef\n"
 GUIDE = "# Snap\n\nIt runs on Linux, macOS and Windows.\n\n## Setup\n\nUnpack it.\n\n## Licence\n\nFree to use.\n"
+FOUND = "tag,thing\n300,mute\n301,cane\n302,veil\n303,gnome\n"
+SAP = "SAP_TANK=800\nSAP_PUMP=on\nSAP_ALARM=90\nFUEL=wood\n"
 TREES = "walnut\ncedar\nmaple\nbirch\nspruce\nelm\n"
 DOUBLED = "route,minutes,fare\n" + "".join(
     f"{old}\n{new}\n" for old, new in zip(FERRIES.splitlines()[1:], shifted(0, 2).splitlines()[1:], strict=True)
@@ -339,6 +341,39 @@ DOUBLED = "route,minutes,fare\n" + "".join(
 
 # What a weak model's actions really leave: name, text, request, the right result, the wrong one, what the finding says
 SLIPS = [
+    (
+        "a.csv",
+        FERRIES,
+        "Delete the Head record",
+        ["Head,10,2\n", ""],
+        ["Head,10,2", "Head,10,0"],
+        "nothing was removed",
+    ),
+    ("a.csv", FOUND, "Take the veil out", ["302,veil\n", ""], ["302,veil\n303", "302"], "303"),
+    (
+        "a.env",
+        SAP,
+        "Rename the SAP_ prefix to OAK_",
+        [SAP, SAP.replace("SAP_", "OAK_")],
+        [SAP, SAP.replace("SAP_", "OAK_SAP_")],
+        "still has",
+    ),
+    (
+        "a.toml",
+        CAMERAS[:29],
+        'Add name = "in" below the fps line',
+        ["15\n", '15\nname = "in"\n'],
+        ["true\n", 'true\nname = "in"\n'],
+        "after",
+    ),
+    (
+        "a.yaml",
+        ROLES,
+        "Add ana as the first item under editors",
+        ["  - bruno", "  - ana\n  - bruno"],
+        ["chen\n", "chen\n  - ana\n"],
+        "first",
+    ),
     ("a.csv", GUESTS, "Dev Patel cancelled, so take his row out", ["Dev Patel,fish\n", ""], [GUESTS[44:], ""], "Elsa"),
     (
         "a.txt",

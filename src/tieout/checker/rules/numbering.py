@@ -61,6 +61,9 @@ def find(diff: Diff, account: Account) -> None:
             for leaf in diff.new_leaves
             if leaf.field == name and (at := _label_at(leaf)) is not None
         ]
+        is_key = group[0].old.record.kind == "row" and not {"0", "1"}.intersection(labels)
+        if is_key and not account.request.permits("renumber"):
+            continue  # rows that do not count from 1 have identifiers, which other files may hold
         present = {None, *labels}
         in_sequence = [edit for edit in group if _previous(edit.now) in present]
         # Small quantities fill a sequence by chance; numbering starts at its start and seldom repeats itself.

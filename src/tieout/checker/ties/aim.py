@@ -166,9 +166,10 @@ class Aim:
         first, last, positions = answer.items[0], answer.items[-1], lexicon.phrases("positions")
         words = words_of(answer.items)
         asked = positions.find(answer.clause.text) - positions.find(words)
+        asked = asked & {"first", "last"} or asked  # "as the first item under stops"
         if len(asked) != 1 or not first.parent or not _is_entry(first):
             return ""
-        kept = [other for other in first.parent.children if other.mate and other.kind == first.kind]
+        kept = [other for other in first.parent.children if other.mate and _is_like(other, first)]
         above, below = [o for o in kept if o.index < first.index], [o for o in kept if o.index > last.index]
         (position,) = asked
         if position == "first":
@@ -177,11 +178,13 @@ class Aim:
             return "puts it last" * (len(below) > (first.kind == "row"))  # a row of totals may stay below it
         leads = "|".join(word for word in lexicon.listed("positions", position) if word.isascii())
         anchor = re.split(rf"(?i)\b(?:{leads})\b", answer.clause.text, maxsplit=1)[-1]
-        wanted = answer.clause.pointers.intersection(terms(re.split("[,:;] ", anchor)[0])) - set(terms(words))
-        anchors = _best([(len(wanted & self._ties.relevance.shared(words_of([other]))), other) for other in kept])
+        wanted = answer.clause.terms.intersection(terms(re.split("[,:;] ", anchor)[0])) - set(terms(words))
+        fits = [(len(wanted & self._ties.relevance.shared(words_of([other]))), other) for other in kept]
         if position == "between":
-            apart = len(anchors) == 2 and kept.index(anchors[1]) - kept.index(anchors[0]) == 1
-            return f"puts it after {anchors[0].label(40)}" if apart and anchors[:1] != above[-1:] else ""
+            ends = [other for fit, other in fits if fit]
+            apart = len(ends) == 2 and kept.index(ends[1]) - kept.index(ends[0]) == 1
+            return f"puts it after {ends[0].label(40)}" if apart and ends[:1] != above[-1:] else ""
+        anchors = _best(fits)
         if len(anchors) == 1 and anchors != (above[-1:] if position == "after" else below[:1]):
             return f"puts it {position} {anchors[0].label(40)}"
         return ""
@@ -205,6 +208,11 @@ class Aim:
         if len(best) == 1 and named(best[0]) - self.met and _was_left(best[0]):
             return flag_lost(answer.items, level="unexplained", note=f", but the request points at {best[0].label(40)}")
         return None
+
+
+def _is_like(one: Item, other: Item) -> bool:
+    """Settings are of a kind, whatever the types of their values."""
+    return one.kind == other.kind or all(item.name and not item.children for item in (one, other))
 
 
 def _is_entry(item: Item) -> bool:

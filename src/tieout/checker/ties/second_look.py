@@ -37,7 +37,9 @@ def at_the_whole(diff: Diff, account: Account) -> None:
         # So few rows fit some condition by chance, and it may be only part of the one that was asked for.
         answer = Answer(account.request.whole, claim, items=[old for old, _ in claim.instances if old])
         claim.flags += filter(None, [excess.of_removal(answer, Ties(diff, account))])
-    account.flags += islice(literals.misspelt(diff, account.request), 1)
+    account.flags += islice(
+        chain(literals.misspelt(diff, account.request), halfway.stale_name(diff, account.request)), 1
+    )
 
 
 def take(ties: Ties) -> None:
