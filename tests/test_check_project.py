@@ -223,6 +223,19 @@ def test_a_tools_new_settings_are_no_copy_of_another_tools(tmp_path):
     assert found(tmp_path, theirs, theirs | {".two/settings.json": PACKAGE.replace("4.1.0", "5.0.0")}) == []
 
 
+def test_a_key_may_go_with_the_line_that_read_it(tmp_path):
+    before = {"shop.py": SHOP + "\nshow(words['title'])\nprint(page.title)\n", "words.toml": WORDS}
+    after = {"shop.py": SHOP + "\nprint(page.title)\n", "words.toml": WORDS.replace('title = "Opening hours"\n', "")}
+    assert found(tmp_path, before, after) == [("lost", "unexplained")]
+
+
+def test_new_data_beside_new_code_is_drawn_only_from_a_file_that_is_named(tmp_path):
+    before = {"shop.py": SHOP, "stock.csv": STOCK}
+    after = before | {"shop.py": FIXED, "sale.tsv": DAMAGED.replace(",", "\t")}
+    assert found(tmp_path / "1", before, after) == []
+    assert ("lost", "damage") in found(tmp_path / "2", before, after, "Write a script that exports stock.csv")
+
+
 def test_data_beside_code_gets_the_full_check(tmp_path):
     before, after = {"shop.py": SHOP, "stock.csv": STOCK}, {"shop.py": FIXED, "stock.csv": DAMAGED}
     assert ("lost", "damage") in found(tmp_path, before, after)

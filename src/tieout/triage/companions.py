@@ -125,6 +125,9 @@ def _stands(flag: Flag, text: Turnover, code: Turnover) -> bool:
         return flag.kind in _GUARDS  # it is part of a passage that was revised
     if flag.olds[0].part.document.family == "prose" and len(words_of(item.words() for item in flag.olds)) < 2:
         return False  # a lone word is a marker, such as TODO
+    keys = {item.name for item in flag.olds if item.part.document.family == "tree" and item.role is not Role.COMMENT}
+    if keys and keys <= words_of(code.went) - code.new_words:
+        return False  # a line of code that read them went too
     return text.has_lost(flag.olds) and not _is_replaced(flag.olds) and code.retired.isdisjoint(_names(flag.olds))
 
 

@@ -107,7 +107,7 @@ def _has_source(name: str, data: bytes, olds: Files, contract: Contract, *, with
         return False  # a test's input may well be a copy with faults in it
     if is_tool_settings(name):
         return False  # those of two tools are alike, and may share a name
-    if not name.lower().endswith(_PAGES) and not (with_code and serves_a_program(name)):
+    if not name.lower().endswith(_PAGES) and not with_code:
         return True
     asked = contract.asked.casefold()
     if any(stem_of(old) == stem_of(name) or old.rpartition("/")[2].casefold() in asked for old in olds):
