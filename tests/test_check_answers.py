@@ -140,7 +140,7 @@ CASES = [
     ),
     ("a.md", PLAN, "Supper is at 8pm", ["19:00", "20:00"], ["19:00", "08:00"], "in the morning"),
     ("a.md", PLAN, "Make the gallery an hour later", ["13:00", "14:00"], ["13:00", "12:00"], "wrong way"),
-    ("a.md", RECIPE, "Halve the sugar", ["40", "20"], ["40", "80"], "wrong way"),
+    ("a.md", RECIPE, "Halve the sugar", ["40", "20"], ["40", "80"], "gives 20"),
     (
         "a.md",
         RECIPE,
@@ -334,6 +334,7 @@ GUESTS = "name,meal\nAda Moreno,fish\nBen Okafor,veggie\nDev Patel,fish\nElsa Li
 GUIDE = "# Snap\n\nIt runs on Linux, macOS and Windows.\n\n## Setup\n\nUnpack it.\n\n## Licence\n\nFree to use.\n"
 FOUND = "tag,thing\n300,mute\n301,cane\n302,veil\n303,gnome\n"
 SAP = "SAP_TANK=800\nSAP_PUMP=on\nSAP_ALARM=90\nFUEL=wood\n"
+SIZES = "size,qty\nS,4\nM,7\nL,9\n"
 TREES = "walnut\ncedar\nmaple\nbirch\nspruce\nelm\n"
 DOUBLED = "route,minutes,fare\n" + "".join(
     f"{old}\n{new}\n" for old, new in zip(FERRIES.splitlines()[1:], shifted(0, 2).splitlines()[1:], strict=True)
@@ -341,6 +342,23 @@ DOUBLED = "route,minutes,fare\n" + "".join(
 
 # What a weak model's actions really leave: name, text, request, the right result, the wrong one, what the finding says
 SLIPS = [
+    ("a.md", RECIPE, "It is too sweet, so halve the sugar", ["40", "20"], ["40", "25"], "gives 20"),
+    (
+        "a.toml",
+        CAMERAS,
+        "Rename the key fps to rate in every section",
+        [CAMERAS, CAMERAS.replace("fps", "rate")],
+        [CAMERAS, CAMERAS.replace("15", '"rate"')],
+        "still there",
+    ),
+    (
+        "a.csv",
+        SIZES,
+        "Double every number in the qty column",
+        [SIZES, "size,qty\nS,8\nM,14\nL,18\n"],
+        [SIZES, "size,qty\nS,4*\nM,7*\nL,9*\n"],
+        "no figure",
+    ),
     (
         "a.csv",
         FERRIES,
@@ -356,7 +374,7 @@ SLIPS = [
         "Rename the SAP_ prefix to OAK_",
         [SAP, SAP.replace("SAP_", "OAK_")],
         [SAP, SAP.replace("SAP_", "OAK_SAP_")],
-        "still has",
+        "still there",
     ),
     (
         "a.toml",
@@ -456,3 +474,14 @@ SLIPS = [
 def test_a_slip_of_the_hand_is_a_finding_and_its_twin_is_not(name, text, request_, right, wrong, said):
     quiet(check(name, text, edited(text, right), request_))
     only(check(name, text, edited(text, wrong), request_), said)
+
+
+def test_a_folder_can_be_deleted_by_its_name():
+    kept, old = {"kept.md": PLAN}, {"drafts/one.md": NOTES, "drafts/two.csv": ROTA}
+    quiet(check_files(kept | old, kept, "Delete the drafts folder"), "removed")
+    assert check_files(kept | old, kept, "Delete the typo in the plan").findings
+
+
+def test_a_note_that_something_is_to_be_written_goes_when_it_is():
+    text = "# Plan\n\nTODO\n\n## Costs\n\nLow.\n"
+    quiet(check("a.md", text, edit(text, "TODO", "We paint the fence.\n\nThen we mend the gate."), "Fill in the plan"))

@@ -1,5 +1,6 @@
 """Decide which files continue which, and have each relation accounted for."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 
@@ -226,11 +227,15 @@ def _created(parts: Sequence[Part], account: Account) -> None:
         if claim.tied:
             account.claims.append(claim)
         else:
-            kinds = {record.kind for record in part.records}
-            message = f"new file with {counted(len(part.records), kinds.pop() if len(kinds) == 1 else 'record')}"
+            message = f"new file with {_counted_records(part)}"
             account.flags.append(
                 Flag("invented", "unexplained", message, (), [part.root], None, part.root.leaves[0].locate())
             )
+
+
+def _counted_records(part: Part) -> str:
+    kinds = {record.kind for record in part.records}
+    return counted(len(part.records), kinds.pop() if len(kinds) == 1 else "record")
 
 
 def _deleted(part: Part, diff: Diff, account: Account) -> None:
@@ -240,14 +245,19 @@ def _deleted(part: Part, diff: Diff, account: Account) -> None:
         diff.all_added or diff.all_edits
     )
     name = part.sheet or part.name.rpartition("/")[2].partition(".")[0]
-    if (request.permits("remove") and request.names(name)) or absorbed or "remove" in request.granted:
+    folders = part.document.name.split("/")[:-1] if not part.sheet else []
+    spoken_of = (
+        re.search(rf"(?i)\b{re.escape(folder)}(?:/(?!\w)|\W+(?:folder|directory|dir)\b)", request.text)
+        for folder in folders
+    )
+    named = request.names(name) or any(spoken_of)
+    if (request.permits("remove") and named) or absorbed or "remove" in request.granted:
         instances = [(record, None) for record in part.records]
         account.claims.append(Claim("merged" if absorbed else "removed", part.name, instances, tied=True))
     else:
         first = part.leaves[0].locate()
         place = Location(first.file, address=part.sheet or None, text=first.text)
-        noun = part.records[0].kind if part.records else "record"
-        message = f"the whole {'sheet' if part.sheet else 'file'}, with {counted(len(part.records), noun)}"
+        message = f"the whole {'sheet' if part.sheet else 'file'}, with {_counted_records(part)}"
         account.flags.append(Flag("lost", "damage", message, [part.root], (), place, None))
 
 

@@ -88,6 +88,7 @@ class _Writer:
         self._brief, self._rules, self._client, self._rounds = brief, rules, client, rounds
         uses = (check for rule in rules for check in rule.checks if isinstance(check, Use) and check.bounds.least)
         self.terms = list(dict.fromkeys(uses))
+        self._local = [rule for rule in rules if all(is_local(c) or isinstance(c, Language) for c in rule.checks)]
         self._verifier = Verifier(rules)
         self._stuffing = Stuffing(term for use in self.terms for term in use.terms)
         self._sections: list[_Section] = []
@@ -149,25 +150,44 @@ class _Writer:
         while waiting := self._lacking(waiting):
             terms, waiting = waiting[:size], waiting[size:]
             try:
-                reply = await self._ask(self._passage_task(section, terms, done), _PASSAGE_TOKENS)
+                if size == 1 and terms[0].bounds.least == 1:
+                    await self._add_sentence(section, terms[0], done)
+                else:
+                    self._keep(
+                        section, terms, await self._ask(self._passage_task(section, terms, done), _PASSAGE_TOKENS)
+                    )
             except Unusable:
                 continue
             except OverBudget:
                 return False
-            passage = self._cleaned(reply)
-            counts = self._stuffing.counts(passage)
-            if any(counts[term] for use in self._lacking(terms) for term in use.terms):
-                section.passages.append(passage)
-                self._counts += counts
         return True
 
+    def _keep(self, section: _Section, terms: Sequence[Use], reply: str) -> bool:
+        """Add a reply to its section, if it brings one of the terms."""
+        passage = self._cleaned(reply)
+        counts = self._stuffing.counts(passage)
+        if brings := any(counts[term] for use in self._lacking(terms) for term in use.terms):
+            section.passages.append(passage)
+            self._counts += counts
+        return brings
+
+    async def _add_sentence(self, section: _Section, use: Use, done: int) -> None:
+        """A term that paragraphs keep dropping gets a sentence to itself, with the term named first and last."""
+        term = " or ".join(f'"{term.text}"' for term in use.terms)
+        place = f'the section "{section.heading}" of ' * bool(section.heading)
+        task = f"Write one sentence that uses the exact term {term}. It is for {place}this text: {self._brief}"
+        close = f"{self._listed(self._local)}\n\nAttempt {done + 1}. Reply with only the sentence, with {term} in it."
+        reply = _unquoted(await self._ask(task + close, _PASSAGE_TOKENS))
+        if not self._keep(section, [use], reply):
+            again = f"{reply}\n\nThat lacks {term}. Write a short sentence for the same text that has it.{close}"
+            self._keep(section, [use], _unquoted(await self._ask(again, _PASSAGE_TOKENS)))
+
     def _passage_task(self, section: _Section, terms: Sequence[Use], done: int) -> str:
-        rules = [rule for rule in self._rules if all(is_local(c) or isinstance(c, Language) for c in rule.checks)]
         place = f' for its section "{section.heading}"' * bool(section.heading)
         retry = f" This is attempt {done + 1}: do not change or leave out any of them." * bool(done)
         return (
             f"{self._brief}\n\nFor now, write only one paragraph of about {self._words_for(terms)} words{place}."
-            f"{self._listed(rules)}{_use_each(terms)}{retry}\n\nReply with only the paragraph."
+            f"{self._listed(self._local)}{_use_each(terms)}{retry}\n\nReply with only the paragraph."
         )
 
     def _words_for(self, terms: Sequence[Use]) -> int:
@@ -215,6 +235,11 @@ class _Writer:
 
     async def _ask(self, task: str, max_tokens: int = 4096) -> str:
         return await self._client.ask(Query((Message("user", task),), max_tokens=max_tokens), _prose)
+
+
+def _unquoted(sentence: str) -> str:
+    inner = sentence[1:-1]
+    return inner if sentence[0] in '"“' and sentence[-1] in '"”' and not {*inner} & {*'"“”'} else sentence
 
 
 def _prose(reply: str) -> str:

@@ -12,7 +12,7 @@ from tieout.checker.rules.arithmetic import step_of
 from tieout.checker.terms import numbers_in, spelled_numbers, terms
 from tieout.checker.ties import durations
 from tieout.checker.ties.state import Answer, Ties, words_of
-from tieout.checker.tokens import DAY, MONTH, MONTHS, day_of, quantity, tokens
+from tieout.checker.tokens import DAY, MONTH, MONTHS, day_of, plain, quantity, tokens
 from tieout.document import Role
 
 _HOUR = 3600
@@ -45,7 +45,12 @@ def _the_wrong_way(edit: Edit, clause: str, request: Request) -> str:
         return ""
     old, new = step.old.value, step.new.value
     if step.old.unit == "number":
-        wrong = old and new == old * (2 if "halve" in asked else 0.5 if "double" in asked else 1) != old
+        factor = 0.5 if asked == {"halve"} else 2 if asked == {"double"} else 0
+        alone = edit.old.text.replace(edit.was, edit.now, 1) == edit.new.text and len(numbers_in(clause)) == 1
+        # Rounding either way is allowed.
+        if factor and alone and abs(new - old * factor) >= 10**-step.new.places:
+            return f"where the request gives {plain(old * factor)}"
+        wrong = False
     else:
         across_midnight = step.old.unit == "time" and abs(new - old) > DAY / 2
         sure = step.old.other is None and step.new.other is None and not across_midnight

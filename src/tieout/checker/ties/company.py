@@ -60,6 +60,9 @@ def find(ties: Ties) -> None:
         item for item in diff.added if not item.children and item.digest in spare and item.parent and item.parent.listed
     ]:
         ties.accept_items([item], None)
+    filled = any(item.part in diff.news for item in ties.items)
+    for item in [item for item in diff.lost if filled and not item.children and _is_blank_to_fill(item.text)]:
+        ties.accept_items([item], None)
     bare = {atoms(words_of([item])) for item in ties.items if item.role is not Role.COMMENT}
     for item in (*diff.lost, *diff.added):
         if item.role is Role.COMMENT and atoms(item.text) in bare:
@@ -81,6 +84,10 @@ def separators(ties: Ties) -> None:
     )
     places = [*ties.items, *filter(None, moved)]
     ties.accept([edit for edit in ties.diff.edits if _is_separator(edit, places)], None)
+
+
+def _is_blank_to_fill(text: str) -> bool:
+    return "".join(atoms(text)) in lexicon.listed("leaks", "to_fill")
 
 
 def _is_separator(edit: Edit, places: Sequence[Item]) -> bool:

@@ -7,7 +7,6 @@ from tieout.checker import lexicon
 from tieout.checker.account import Flag, flag_added, flag_edit, flag_lost
 from tieout.checker.diff import Diff
 from tieout.checker.items import Item
-from tieout.checker.request import Request
 from tieout.checker.sites import Site, flag_skipped, is_quoted, untouched
 from tieout.checker.terms import terms
 from tieout.checker.ties.state import Ties, words_of
@@ -82,15 +81,6 @@ def _kept_its_name(item: Item, new: str, diff: Diff) -> bool:
     about_the_key = bool(item.children) or ("_" in item.name and "_" in new and "_" not in item.text)
     changed = any(edit.in_name or item in edit.old.ancestors() for edit in diff.all_edits)
     return about_the_key and not changed and item.part.names[item.name] == 1
-
-
-def stale_name(diff: Diff, request: Request) -> Iterator[Flag]:
-    """One identifier, or prefix, was to become another, and it stands as often as it stood."""
-    asked = re.search(r"(?i)renam\w+\s+(?:\S+\s+){0,2}?\W?(\w*_\w*)\W?\s+(?:\w+\s+)?to\s+\W?(\w*_\w*)", request.text)
-    if asked and asked[1] not in asked[2] and diff.all_edits:
-        old, new = (sum(part.document.text.count(asked[1]) for part in side) for side in (diff.olds, diff.news))
-        if new >= old > 0 and all(asked[1] in edit.now for edit in diff.all_edits[:1]):
-            yield _noted(flag_edit(diff.all_edits[0]), f"which still has the {asked[1]} that was to be renamed")
 
 
 def _not_removed(ties: Ties) -> Iterator[Flag]:
