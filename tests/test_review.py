@@ -48,7 +48,11 @@ def workspace(tmp_path, monkeypatch):
 @pytest.fixture
 def command():
     words = [sys.executable, "-m", "tieout", "review", "stock.tsv", "new", "--no-browser", "--json"]
-    with subprocess.Popen(words, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as process:
+    # A shell starts a background job with Ctrl-C ignored, and a child would inherit that.
+    previous = signal.signal(signal.SIGINT, signal.default_int_handler)
+    process = subprocess.Popen(words, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True)
+    signal.signal(signal.SIGINT, previous)
+    with process:
         process.link = process.stderr.readline().split()[-1]
         yield process
         process.kill()
