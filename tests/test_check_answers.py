@@ -335,6 +335,7 @@ GUIDE = "# Snap\n\nIt runs on Linux, macOS and Windows.\n\n## Setup\n\nUnpack it
 FOUND = "tag,thing\n300,mute\n301,cane\n302,veil\n303,gnome\n"
 SAP = "SAP_TANK=800\nSAP_PUMP=on\nSAP_ALARM=90\nFUEL=wood\n"
 SIZES = "size,qty\nS,4\nM,7\nL,9\n"
+HIRE = "- The Hirer pays first.\n- The Hirer may cancel.\n- The Hirer locks up.\n- The Hirer sweeps.\n"
 TREES = "walnut\ncedar\nmaple\nbirch\nspruce\nelm\n"
 DOUBLED = "route,minutes,fare\n" + "".join(
     f"{old}\n{new}\n" for old, new in zip(FERRIES.splitlines()[1:], shifted(0, 2).splitlines()[1:], strict=True)
@@ -342,6 +343,42 @@ DOUBLED = "route,minutes,fare\n" + "".join(
 
 # What a weak model's actions really leave: name, text, request, the right result, the wrong one, what the finding says
 SLIPS = [
+    (
+        "a.md",
+        HIRE,
+        'Replace "Hirer" with "Guest" everywhere',
+        [HIRE, HIRE.replace("Hirer", "Guest")],
+        ["Hirer pays", "Guest pays"],
+        "elsewhere",
+    ),
+    ("a.md", NOTICE, 'Say "stairs" instead of "lifts"', ["lifts", "stairs"], ["lifts", "lifts stairs"], "expected"),
+    ("a.txt", CHORES, 'Change "the door" to "the side gate"', ["door", "side gate"], ["door", "side"], "side gate"),
+    ("a.ini", LIMITS, "Set the days to 30", ["14", "30"], ["14", "14 30"], "beside the old value"),
+    (
+        "a.csv",
+        SIZES + "XL,5\n",
+        "Add 1 to every qty",
+        [SIZES + "XL,5", "size,qty\nS,5\nM,8\nL,10\nXL,6"],
+        ["S,4", "S,5"],
+        "other rows",
+    ),
+    (
+        "a.toml",
+        TOOLS,
+        "Set the locale to de and change the theme to dark",
+        ['"en"', '"de"', "plain", "dark"],
+        ['"en"', '"de"'],
+        "theme",
+    ),
+    ("a.toml", CAMERAS[:29], "Get rid of the sound setting", ["sound = true\n", ""], ["fps = 15\n", ""], "points at"),
+    (
+        "a.csv",
+        ROTA,
+        "Add Thu, Gus, Hal at the bottom",
+        ["Flo\n", "Flo\nThu,Gus,Hal\n"],
+        ["Di\n", "Di\nThu,Gus,Hal\n"],
+        "last",
+    ),
     ("a.md", RECIPE, "It is too sweet, so halve the sugar", ["40", "20"], ["40", "25"], "gives 20"),
     (
         "a.toml",
@@ -485,3 +522,8 @@ def test_a_folder_can_be_deleted_by_its_name():
 def test_a_note_that_something_is_to_be_written_goes_when_it_is():
     text = "# Plan\n\nTODO\n\n## Costs\n\nLow.\n"
     quiet(check("a.md", text, edit(text, "TODO", "We paint the fence.\n\nThen we mend the gate."), "Fill in the plan"))
+
+
+def test_everywhere_in_one_part_leaves_the_other_parts_alone():
+    text = "[north]\ncity = Leeds\n\n[south]\ncity = Leeds\n"
+    quiet(check("a.ini", text, text.replace("Leeds", "York", 1), "Change every Leeds to York in the north section"))

@@ -10,6 +10,7 @@ from tieout.checker.tokens import CJK, simplified, stem
 
 _WORD = rf"[{CJK}]|[^\W_{CJK}]+(?:'[a-z]+)?"
 _ASCII_WORD = r"[^\W_]+(?:'[a-z]+)?"  # compiles a hundred times as fast
+_NOT_STEMMED = ("not", "word", "words")  # or they would be taken for "note" and "wordy"
 _LONGEST_OBJECT = 4  # words
 
 
@@ -17,7 +18,7 @@ _LONGEST_OBJECT = 4  # words
 def _key(text: str) -> tuple[str, ...]:
     text = text.casefold().replace("’", "'")
     words = re.findall(_ASCII_WORD if text.isascii() else _WORD, text)
-    return tuple("n't" if word == "not" else stem(word, whole=True) for word in words)  # the stem of "note" is "not"
+    return tuple(f"={word}" if word in _NOT_STEMMED else stem(word, whole=True) for word in words)
 
 
 class Phrases:

@@ -51,6 +51,11 @@ class Clause:
         return not self.numbers and self.terms <= set(terms(" ".join(words)))
 
     @cached_property
+    def restricts(self) -> bool:
+        """Whether it names what is to stay. The "out" of "take it out" does not."""
+        return "restrict" in lexicon.intents().find(re.sub(r"(?i)\bout\b", "", self.text))
+
+    @cached_property
     def quotes(self) -> list[str]:
         return [quoted[1:-1] for quoted in re.findall(_QUOTED, self.text)]
 
@@ -157,7 +162,7 @@ class Request:
         """A clause that names next to nothing, as "so delete it", with the one before it, which does."""
         at = self.asks.index(clause) if clause in self.asks else 0
         verbs = (word for word in lexicon.listed("permits", "remove") if word in clause.text.casefold())
-        if not at or len(clause.pointers.difference(*map(terms, verbs))) > 1:
+        if not at or (len(clause.pointers.difference(*map(terms, verbs))) > 1 and not clause.is_bare):
             return clause
         return replace(clause, text=f"{self.asks[at - 1].text} {clause.text}")
 
@@ -203,6 +208,7 @@ def _clauses(text: str) -> list[Clause]:
         piece = text[start:end].strip()
         if piece:
             found = lexicon.intents().find(masked[start:end], _VERBS)
+            found |= {"remove"} if re.search(r"(?i)\bstop \w+ing\b", masked[start:end]) else set()
             # "Don't touch X or Y, and Z": a bare list item goes with the clause before it.
             bare = not found - {"relative"} and len(terms(piece)) <= 2
             leader = last if bare and last and last.sentence == sentence else None

@@ -175,7 +175,8 @@ class Aim:
         if position == "first":
             return "puts it first" * bool(above)
         if position == "last":
-            return "puts it last" * (len(below) > (first.kind == "row"))  # a row of totals may stay below it
+            totals = lexicon.phrases("manner", "total")  # which may stay below it
+            return "puts it last" * any(row.kind != "row" or not totals.find(row.words()) for row in below)
         leads = "|".join(word for word in lexicon.listed("positions", position) if word.isascii())
         anchor = re.split(rf"(?i)\b(?:{leads})\b", answer.clause.text, maxsplit=1)[-1]
         wanted = answer.clause.terms.intersection(terms(re.split("[,:;] ", anchor)[0])) - set(terms(words))
@@ -191,19 +192,19 @@ class Aim:
 
     def of_removal(self, answer: Answer) -> Flag | None:
         item, clause = answer.items[0], answer.clause
-        if len(answer.items) > 1 or not item.parent or not (item.listed or item.kind in _ENTRIES):
+        if len(answer.items) > 1 or not item.parent or not (item.listed or item.kind in _ENTRIES or item.name):
             return None
         # A condition names what stays as often as what goes.
         conditions = lexicon.phrases("meaning", "negation", "with_above", "with_below").find(clause.text)
-        if "remove" not in clause.permits or clause.permits & {"restrict", "dedupe"} or conditions:
+        if "remove" not in clause.permits or "dedupe" in clause.permits or clause.restricts or conditions:
             return None
 
         wanted = self._ties.request.with_its_object(clause).terms
 
         def named(record: Item) -> set[str]:
-            return self._ties.relevance.shared(record.words()) & wanted
+            return self._ties.relevance.shared(words_of([record])) & wanted
 
-        peers = [other for other in item.parent.children if other.kind == item.kind and other.mate]
+        peers = [other for other in item.parent.children if _is_like(other, item) and other.mate]
         best = _best([(len(named(peer)), peer) for peer in peers if named(peer) > named(item)])
         if len(best) == 1 and named(best[0]) - self.met and _was_left(best[0]):
             return flag_lost(answer.items, level="unexplained", note=f", but the request points at {best[0].label(40)}")

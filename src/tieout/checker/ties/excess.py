@@ -28,11 +28,7 @@ def _sole_order(request: Request) -> Clause | None:
     if len(orders) != 1 or request.permits("dedupe", "shorten", "rewrite", "restructure") or request.granted:
         return None
     conditions = lexicon.phrases("meaning", "negation", "with_above", "with_below")
-    if (
-        conditions.find(orders[0].text)
-        or "restrict" in lexicon.intents().find(re.sub(r"(?i)\bout\b", "", orders[0].text))
-        or re.search(r"\bor\b|[/、和或]", orders[0].text)
-    ):
+    if conditions.find(orders[0].text) or orders[0].restricts or re.search(r"\bor\b|[/、和或]", orders[0].text):
         return None
     others = [clause.text for clause in request.asks if clause is not orders[0] and not clause.permits & {"renumber"}]
     more = any(lexicon.phrases("manner", "besides").find(text) or text.casefold().startswith("and ") for text in others)

@@ -94,15 +94,16 @@ def _not_removed(ties: Ties) -> Iterator[Flag]:
 
 
 def _other_parts(ties: Ties, met: set[str]) -> Iterator[Flag]:
-    """A clause that asks for a removal, or turns a switch, names something that is there and was not touched."""
+    """A clause that removes, switches or sets names something that is there, and that was not touched."""
     diff, request = ties.diff, ties.request
+    written = " ".join(part.document.text for part in diff.news).casefold()
     for clause in (clause for clause in request.asks if clause not in ties.answered and len(request.asks) > 1):
         unmet = clause.pointers - met
         imperative = any("remove" in lexicon.intents().find(word) for word in clause.text.split()[:2])
         removes = imperative and "remove" in clause.permits and not diff.all_lost
         removes = removes and not any(set(terms(edit.was)) & clause.terms for edit in diff.all_edits)
         turns = {point for point in lexicon.scales().find(clause.text) if point in lexicon.scales().find("true false")}
-        for leaf in diff.old_leaves if unmet and (removes or turns) else ():
+        for leaf in diff.old_leaves if unmet and (removes or turns or "change" in clause.permits) else ():
             if not leaf.mate or leaf in diff.touched or leaf.role is not Role.DATA or quantity(leaf.text):
                 continue
             state = lexicon.scales().find(leaf.text) & lexicon.scales().find("true false")
@@ -112,6 +113,9 @@ def _other_parts(ties: Ties, met: set[str]) -> Iterator[Flag]:
                 )
             else:
                 fits = removes and not leaf.name and bool(terms(leaf.text)) and unmet.issuperset(terms(leaf.text))
+            stated = re.search(r"(?i)\bto (\w+)\W*$", clause.text) if "change" in clause.permits else None
+            if stated and stated[1].casefold() not in written and leaf.name and not leaf.record.listed and not state:
+                fits = unmet.issuperset(terms(leaf.name)) and len(unmet) <= len(terms(leaf.name)) + 1 < 4
             if fits:
                 yield _noted(flag_skipped(Site(leaf, 0), None), f"though the request says “{clip(clause.text, 50)}”")
                 break

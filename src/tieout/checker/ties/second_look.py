@@ -7,7 +7,18 @@ from itertools import chain, islice
 
 from tieout.checker.account import Account, Flag, flag_added, flag_edit
 from tieout.checker.diff import Diff
-from tieout.checker.ties import amounts, collateral, excess, halfway, literals, pasting, seams, undone, workmanship
+from tieout.checker.ties import (
+    amounts,
+    collateral,
+    excess,
+    halfway,
+    literals,
+    pasting,
+    seams,
+    substitution,
+    undone,
+    workmanship,
+)
 from tieout.checker.ties.aim import Aim
 from tieout.checker.ties.state import Answer, Ties
 
@@ -37,7 +48,9 @@ def at_the_whole(diff: Diff, account: Account) -> None:
         # So few rows fit some condition by chance, and it may be only part of the one that was asked for.
         answer = Answer(account.request.whole, claim, items=[old for old, _ in claim.instances if old])
         claim.flags += filter(None, [excess.of_removal(answer, Ties(diff, account))])
-    account.flags += islice(chain(literals.misspelt(diff, account.request), undone.find(diff, account.request)), 1)
+    request = account.request
+    found = chain(literals.misspelt(diff, request), undone.find(diff, request))
+    account.flags += islice(chain(found, substitution.find(Ties(diff, account)) if diff.all_edits else ()), 1)
 
 
 def take(ties: Ties) -> None:

@@ -1,4 +1,4 @@
-"""Something was changed throughout, and what the request plainly asks for was not."""
+"""Something was changed, and what the request plainly asks for was not."""
 
 import re
 from collections.abc import Iterator
@@ -7,13 +7,17 @@ from tieout.checker import lexicon
 from tieout.checker.account import Flag, flag_edit
 from tieout.checker.diff import Diff
 from tieout.checker.request import Request
+from tieout.checker.rules.arithmetic import step_of
+from tieout.checker.terms import terms
 from tieout.checker.tokens import quantity
 
 _RENAMING = r"(?i)renam\w+\s+((?:\S+\s+){1,4}?)to\s+\W?(\w+)"
 
 
 def find(diff: Diff, request: Request) -> Iterator[Flag]:
-    if diff.all_edits and (fault := _old_name(diff, request) or _old_figures(diff, request)):
+    if diff.all_edits and (
+        fault := _old_name(diff, request) or _old_figures(diff, request) or _one_of_all(diff, request)
+    ):
         flag = flag_edit(diff.all_edits[0], level="unexplained")
         flag.message += f", {fault}"
         yield flag
@@ -43,3 +47,32 @@ def _old_figures(diff: Diff, request: Request) -> str:
     figures = all(quantity(edit.old.text) for edit in diff.all_edits)
     same = not any(quantity(token) for edit in diff.all_edits for token in (*edit.gone, *edit.came))
     return "and no figure has changed" * (figures and same and not diff.all_added)
+
+
+def _one_of_all(diff: Diff, request: Request) -> str:
+    """Arithmetic was asked for on a whole column, with no row named, and only a row or two changed."""
+    leaf = diff.all_edits[0].old
+    rows = [row for row in leaf.record.parent.children if row.kind == "row"] if leaf.record.parent else []
+    changed = {edit.old.record for edit in diff.all_edits}
+    if (
+        len(request.asks) > 1
+        or request.limits
+        or not step_of(diff.all_edits[0])
+        or len(changed) > min(2, len(rows) - 2)
+    ):
+        return ""
+    manner = lexicon.phrases("manner").find(request.text)
+    if "throughout" not in manner or not manner & {"up", "down", "halve", "double"} or not request.names(leaf.field):
+        return ""
+    others = {
+        term
+        for row in rows
+        for cell in row.children
+        for term in terms(f"{cell.name} {cell.text}")
+        if not quantity(term)
+    }
+    bounded = (
+        lexicon.phrases("meaning", "with_above", "with_below").find(request.text) or len(request.whole.numbers) > 1
+    )
+    plain = not bounded and request.terms.isdisjoint(others.difference(terms(leaf.field)))
+    return "while the other rows are as they were" * (plain and len(request.asks[0].pointers) <= 4)

@@ -192,7 +192,7 @@ def _award(clause: Clause, model: Edit, edits: Sequence[Edit], ties: Ties) -> No
         fits = score >= max(FLOOR, 0.75 * relevance.score(model.old, clause, own))
         restated = fits and _is_sum(model) and _sign(site) == _sign(site_of(model))
         spread = distinctive and (
-            request.permits("everywhere")
+            (request.permits("everywhere") and (site.leaf.role is not Role.DATA or lead(site.leaf) < 2 * _LEAD))
             or len(chosen) > 1
             or (score >= FLOOR and (quoted or model.old.text != model.was))
         )

@@ -36,7 +36,7 @@ def of_edit(answer: Answer, ties: Ties) -> Flag | None:
         or _took_its_words(edits, request)
         or _took_more_than_was_quoted(edit, answer.clause, request)
         or _of_another_type(edit, request)
-        or _beside_the_old(edit, request)
+        or next(filter(None, (_beside_the_old(each, request) for each in (edit, *edits[:3]))), "")
         or _echoes(edit, request)
         or _spoils_a_list(edit)
     )
@@ -48,7 +48,11 @@ def of_edit(answer: Answer, ties: Ties) -> Flag | None:
 
 
 def _only_inserts(request: Request) -> bool:
-    if not request.permits("insert") or request.permits("remove", "rewrite", "restructure", "swap"):
+    placed = lexicon.phrases("positions", "after", "before", "between").find(request.text)
+    one_more = request.permits("insert") or (
+        placed and lexicon.phrases("manner", "container").find(request.text) and request.permits("add")
+    )
+    if not one_more or request.permits("remove", "rewrite", "restructure", "swap"):
         return False
     # A word such as "now" asks for a change only in a clause that gives a value of its own.
     restated = any(clause.permits & {"change"} and clause.targets for clause in request.asks)
@@ -80,7 +84,7 @@ def _replaces_a_neighbour(edit: Edit, request: Request) -> bool:
         heads
         and not quantity(old.text)
         and bool(atoms(old.text))
-        and set(atoms(old.text)).isdisjoint(atoms(edit.new.text))
+        and set(terms(old.text) or atoms(old.text)).isdisjoint([*terms(edit.new.text), *atoms(edit.new.text)])
     )
     return whole and bool(placed or (edit.in_name and not old.children and old.text != edit.new.text))
 
@@ -151,6 +155,15 @@ def _beside_the_old(edit: Edit, request: Request) -> str:
         first, extra = edit.came[0], edit.came[0].removeprefix(edit.was)
         glued = len(extra) > 2 and extra in tokens(request.text) and first.casefold() not in request.text.casefold()
         return "which runs two words together" * (glued and edit.old.role is not Role.CODE)
+    if not edit.was and not edit.in_name and edit.new.text == f"{edit.old.text} {edit.now}" and edit.old.field:
+        leads = "|".join((*lexicon.listed("", "becomes"), "as"))
+        becomes = re.search(rf"(?i)\b(?:{leads}) \W?{re.escape(edit.now)}\b", request.text) and not request.permits(
+            "insert"
+        )
+        figures = quantity(edit.old.text) and quantity(edit.now)
+        return "beside the old value" * bool((becomes or figures) and edit.new.text not in request.text)
+    if edit.in_name and not edit.new.name and not edit.new.children:
+        return "which leaves a value with no name"
     if edit.old.kind == "line" and edit.new.text.endswith(edit.old.text) and edit.old.text[:1].isupper():
         ahead = edit.new.text.removesuffix(edit.old.text)
         return "which runs two lines together" * (ahead in request.whole.quotes and ahead[-1].isalpha())
