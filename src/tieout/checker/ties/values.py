@@ -130,6 +130,15 @@ def _award(clause: Clause, model: Edit, edits: Sequence[Edit], ties: Ties) -> No
     def forbidden(other: Item) -> bool:
         return any(relevance.score(other, c) > relevance.score(model.old, c) + 0.1 for c in request.limits)
 
+    def in_another_part(other: Item) -> bool:
+        """Whether the clause names the section of a settings file that changed, and this is outside it."""
+        named = [
+            holder
+            for holder in model.old.ancestors()
+            if holder.name and not clause.pointers.isdisjoint(terms(holder.name))
+        ]
+        return other.role is Role.DATA and other.field == model.old.field and not set(named) <= set(other.ancestors())
+
     def earned(edit: Edit) -> bool:
         if edit.old is model.old or forbidden(edit.old):
             return edit.old is model.old
@@ -192,12 +201,13 @@ def _award(clause: Clause, model: Edit, edits: Sequence[Edit], ties: Ties) -> No
         fits = score >= max(FLOOR, 0.75 * relevance.score(model.old, clause, own))
         restated = fits and _is_sum(model) and _sign(site) == _sign(site_of(model))
         spread = distinctive and (
-            (request.permits("everywhere") and (site.leaf.role is not Role.DATA or lead(site.leaf) < 2 * _LEAD))
+            request.permits("everywhere")
             or len(chosen) > 1
             or (score >= FLOOR and (quoted or model.old.text != model.was))
         )
         if (
             (spread or restated)
+            and not in_another_part(site.leaf)
             and not forbidden(site.leaf)
             and not any(_keeps(other, model, site, ties) for other in request.asks if other is not clause)
             and not has_own_label(site, [*map(site_of, chosen)], request)
