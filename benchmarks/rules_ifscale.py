@@ -48,11 +48,11 @@ def bare(model: str, keywords: Sequence[str], max_tokens: int) -> str:
     return asyncio.run(resolve(model).complete(query)).text
 
 
-def guarded(model: str, keywords: Sequence[str]) -> tuple[str, int]:
+def guarded(model: str, keywords: Sequence[str], rounds: int) -> tuple[str, int]:
     with tempfile.TemporaryDirectory() as folder:
         book = Path(folder, "keywords.csv")
         book.write_text("\n".join(["required", *keywords]), "utf-8")
-        draft = write_rules(BRIEF, book, model=model, timeout=1800)
+        draft = write_rules(BRIEF, book, model=model, rounds=rounds, timeout=1800)
     return draft.text, draft.usage.calls + draft.usage.cached
 
 
@@ -62,6 +62,7 @@ def main() -> None:
     parser.add_argument("--model", required=True)
     parser.add_argument("--count", type=int, default=500, help="how many keywords, drawn with a fixed seed")
     parser.add_argument("--only", choices=("bare", "guarded"))
+    parser.add_argument("--rounds", type=int, default=6)
     parser.add_argument("--bare-tokens", type=int, default=3000, help="the longest bare reply")
     parser.add_argument("--keep", type=Path, help="a folder for the texts")
     arguments = parser.parse_args()
@@ -71,7 +72,7 @@ def main() -> None:
         if way == "bare":
             text, calls = bare(arguments.model, keywords, arguments.bare_tokens), 1
         else:
-            text, calls = guarded(arguments.model, keywords)
+            text, calls = guarded(arguments.model, keywords, arguments.rounds)
         print(f"{way}: {graded(text, keywords, calls)}", flush=True)
         if arguments.keep:
             arguments.keep.mkdir(parents=True, exist_ok=True)

@@ -336,6 +336,7 @@ FOUND = "tag,thing\n300,mute\n301,cane\n302,veil\n303,gnome\n"
 SAP = "SAP_TANK=800\nSAP_PUMP=on\nSAP_ALARM=90\nFUEL=wood\n"
 SIZES = "size,qty\nS,4\nM,7\nL,9\n"
 HIRE = "- The Hirer pays first.\n- The Hirer may cancel.\n- The Hirer locks up.\n- The Hirer sweeps.\n"
+MIST = "[mist]\nburst_seconds = 12\ngap_minutes = 45\nhours = 17\n[fan]\non = 1\n"
 TREES = "walnut\ncedar\nmaple\nbirch\nspruce\nelm\n"
 DOUBLED = "route,minutes,fare\n" + "".join(
     f"{old}\n{new}\n" for old, new in zip(FERRIES.splitlines()[1:], shifted(0, 2).splitlines()[1:], strict=True)
@@ -343,6 +344,41 @@ DOUBLED = "route,minutes,fare\n" + "".join(
 
 # What a weak model's actions really leave: name, text, request, the right result, the wrong one, what the finding says
 SLIPS = [
+    ("a.ini", MIST, "Double burst_seconds", ["12", "24"], ["12", "24", "45", "90"], "about burst_seconds"),
+    ("a.ini", MIST, "We had 5 hours too many, so subtract them", ["= 17", "= 12"], ["= 17", "= 5"], "to move by"),
+    ("a.ini", MIST, "Remove the hours entry", ["hours = 17\n", ""], [MIST[:-13], ""], "names only hours"),
+    (
+        "a.csv",
+        FOUND,
+        "Tag 302 was cancelled, take that row out",
+        ["302,veil\n", ""],
+        ["302,veil\n303,gnome\n", ""],
+        "gnome",
+    ),
+    (
+        "a.toml",
+        CAMERAS[:29],
+        "Set fps to 30 and delete the sound line",
+        ["15", "30", "sound = true\n", ""],
+        ["15", "30"],
+        "sound line",
+    ),
+    (
+        "a.js",
+        LOGS,
+        "Get rid of the debug log",
+        ["  console.log('debug', a);\n", ""],
+        ["  return a;\n", ""],
+        "points at",
+    ),
+    (
+        "a.txt",
+        "Trees\n" + TREES,
+        "Sort the names from A to Z",
+        [TREES, "birch\ncedar\nelm\nmaple\nspruce\nwalnut\n"],
+        [TREES, "birch\nelm\ncedar\nmaple\nwalnut\nspruce\n"],
+        "alphabetical",
+    ),
     (
         "a.md",
         HIRE,

@@ -10,7 +10,7 @@ from tieout.checker.fitting import Line
 from tieout.checker.items import Item
 from tieout.checker.request import Request
 from tieout.checker.terms import terms
-from tieout.checker.tokens import plain, sole_quantity
+from tieout.checker.tokens import plain, sole_quantity, tokens
 
 _SAMPLE = 50  # records
 
@@ -19,6 +19,8 @@ def fault(line: Line, edits: Sequence[Edit], diff: Diff, request: Request) -> st
     """What the request says instead, or ""."""
     if line.factor != 1 and not line.stated and (rate := _other_rate(line, request)):
         return f"says {rate}"
+    if len(request.asks) == 1 and (setting := _one_setting(edits, request)):
+        return f"is about {setting}"
     if len(request.asks) > 2 or len(request.whole.quantities) != 1:
         return ""
     return _other_step(line, request) or _other_direction(line, edits, request) or _other_field(edits, diff, request)
@@ -50,6 +52,14 @@ def _other_direction(line: Line, edits: Sequence[Edit], request: Request) -> str
     rose = line.factor > 1 or line.offset > 0
     negative = any((value := sole_quantity(edit.old.text)) and value.value < 0 for edit in edits[:_SAMPLE])
     return "goes the other way" * (("up" in asked) != rose and not negative)
+
+
+def _one_setting(edits: Sequence[Edit], request: Request) -> str:
+    """The request spells out the name of one setting, and says nothing of the few others that changed with it."""
+    names = {edit.old.name for edit in edits if edit.old.record.kind != "row" and not edit.old.record.listed}
+    spelled = [name for name in names if name in tokens(request.text)]
+    alone = len(spelled) == 1 < len(names) == len(edits) <= 3 and not request.permits("everywhere")
+    return spelled[0] if alone and not any(map(request.names, names - set(spelled))) else ""
 
 
 def _other_field(edits: Sequence[Edit], diff: Diff, request: Request) -> str:

@@ -249,6 +249,8 @@ def _off_the_alphabet(items: Sequence[Item], request: Request) -> Item | None:
         return None
     if request.limits or len(request.asks) > 2 or lexicon.phrases("positions", "first", "last").find(request.text):
         return None
+    if _old(items[0]).first == min(_old(item).first for item in items):
+        items = items[1:]  # it may be the list's title
     rows = [facts(item) | {"key": item.name} for item in items]
     fields = [[row.get(name) for row in rows] for name in rows[0]]
     ways = (keys for texts in fields if len(set(texts)) > 1 for keys in _keys(texts))

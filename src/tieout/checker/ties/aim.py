@@ -149,7 +149,8 @@ class Aim:
         unmet, home = self._unmet(clause), item.parent
         if not home or item.role is Role.COMMENT:
             return ""
-        placed = lexicon.phrases("positions", "after", "before").find(clause.text)
+        positions = lexicon.phrases("positions").find(clause.text)
+        placed = positions & {"after", "before"} and not positions & {"first", "last"}
         at_home = not clause.pointers.isdisjoint(terms(_title(home)))
         spelled = self._ties.request.mentions(item.words()) > 0.9
         for holder in (holder for holder in item.part.root.walk() if holder.children and holder.mate):

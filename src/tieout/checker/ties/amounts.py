@@ -21,7 +21,11 @@ _HOUR = 3600
 def of_edit(answer: Answer, ties: Ties) -> str:
     request = ties.request
     for edit in answer.edits:
-        if fault := durations.fault(edit, request) or _the_wrong_way(edit, answer.clause.text, request):
+        if (
+            fault := durations.fault(edit, request)
+            or _the_step_itself(edit, request)
+            or _the_wrong_way(edit, answer.clause.text, request)
+        ):
             return fault
     old, new = answer.edits[0].old, answer.edits[0].new
     return _on_another_day(old.text, new.text, ties) or _in_the_morning(old.text, new, ties)
@@ -37,6 +41,19 @@ def of_addition(answer: Answer, ties: Ties) -> str:
         or _under_another_name(leaves, ties.request)
         or next(filter(None, mornings), "")
     )
+
+
+def _the_step_itself(edit: Edit, request: Request) -> str:
+    """A figure was to move by some amount, and became that amount."""
+    step, numbers = step_of(edit), request.whole.numbers
+    if not step or not step.old.value or numbers != [step.new.value] or request.whole.targets:
+        return ""
+    by = re.search(
+        rf"(?i)\b(?:subtract|deduct)\b|\bby {re.escape(edit.now)}\b|\b{re.escape(edit.now)} (?:more|fewer)\b",
+        request.text,
+    )
+    is_result = step.old.value == 2 * step.new.value or step.old.value == step.new.value**2
+    return "which is the amount that it was to move by" * bool(by and not is_result and edit.old.text == edit.was)
 
 
 def _the_wrong_way(edit: Edit, clause: str, request: Request) -> str:

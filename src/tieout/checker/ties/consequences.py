@@ -46,7 +46,13 @@ def follows_from_words(edit: Edit, clause: Clause) -> bool:
         *amounts,
         *(old * factor for n in clause.numbers if n for factor in (n, 1 / n, 1 + n / 100, 1 - n / 100)),
     ]
-    moves = amounts if "relative" in clause.permits else () if clause.targets or clause.permits else clause.numbers
+    moves = (
+        amounts
+        if "relative" in clause.permits
+        else ()
+        if clause.targets or clause.permits - {"restrict"}
+        else clause.numbers
+    )
     options += [old + sign * amount for amount in moves for sign in (1, -1)]
     return any(_close(step.new.value, option, places) for option in options)
 

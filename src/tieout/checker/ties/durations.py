@@ -14,7 +14,7 @@ from tieout.checker.tokens import has_cjk, parts, plain, tokens
 @cache
 def _pattern() -> re.Pattern[str]:
     names = sorted(lexicon.numerals("durations"), key=len, reverse=True)
-    units = "|".join(name if has_cjk(name) else rf"(?<![a-z]){name}s?\b" for name in names)
+    units = "|".join(name if has_cjk(name) else rf"(?<![a-z_]){name}s?\b" for name in names)
     return re.compile(rf"(?i)((?:[\w.]{{1,20}}[ -]){{0,2}}?[\w.]{{1,20}}?)[ -]?({units})")
 
 

@@ -25,6 +25,7 @@ _SHORT = 4  # words in a value or a member of a list
 def _sole_order(request: Request) -> Clause | None:
     """The clause that asks for a removal, where no other adds to it and it sets no condition."""
     orders = [clause for clause in request.asks if "remove" in clause.permits]
+    orders = [clause for clause in orders if not clause.is_bare] or orders
     if len(orders) != 1 or request.permits("dedupe", "shorten", "rewrite", "restructure") or request.granted:
         return None
     conditions = lexicon.phrases("meaning", "negation", "with_above", "with_below")
@@ -41,6 +42,9 @@ def of_removal(answer: Answer, ties: Ties) -> Flag | None:
         return flag_lost(answer.items[:1], level="unexplained", note=f", {note}")
     if not (order := _sole_order(request)):
         return None
+
+    if rival := _still_there(order, ties):
+        return flag_lost(answer.items, level="unexplained", note=f", but the request points at {rival.label(40)}")
 
     def named(item: Item) -> set[str]:
         return ties.relevance.shared(" ".join(f"{inner.name} {inner.text}" for inner in item.walk())) & order.terms
@@ -62,6 +66,22 @@ def of_removal(answer: Answer, ties: Ties) -> Flag | None:
     return None
 
 
+def _still_there(order: Clause, ties: Ties) -> Item | None:
+    """Nothing that went has a word of the request, and one line that stayed as it was has two."""
+    diff, shared = ties.diff, ties.relevance.shared
+    changed = " ".join(
+        [words_of(diff.all_lost[:_MOST_ITEMS]), *(edit.old.text for edit in diff.all_edits[:_MOST_ITEMS])]
+    )
+    if shared(changed) & order.pointers or lexicon.phrases("positions").find(order.text) or order.numbers:
+        return None
+    kept = (leaf for leaf in diff.old_leaves[:5000] if leaf.mate and leaf.kind == diff.all_lost[0].leaves[0].kind)
+    rivals = [leaf for leaf in kept if len(shared(leaf.text) & order.pointers) > 1 and leaf.role is not Role.COMMENT]
+    heads = (
+        rivals and rivals[0].index == 0 and rivals[0].parent in [*diff.all_lost[0].ancestors()]
+    )  # it names their home
+    return rivals[0] if len(rivals) == 1 and not heads else None
+
+
 def _beside_the_named(item: Item, better: Sequence[Item], own: set[str], order: Clause, ties: Ties) -> str:
     """Another record went too, which has all that the request says of this one, and more."""
     if item.role is not Role.DATA or item.kind in ("block", "line", "section"):
@@ -75,6 +95,11 @@ def _beside_the_named(item: Item, better: Sequence[Item], own: set[str], order: 
 
 def _for_one_member(item: Item, order: Clause) -> str:
     """A whole list went, and the request names one of its members."""
+    if item.children and item.kind != "row" and all(child.name or not child.content for child in item.children):
+        keys = [child.name for child in item.children if child.content and order.pointers.issuperset(terms(child.name))]
+        others = terms(" ".join([item.name, item.kind, item.node.key, item.words()]))
+        alone = len(keys) == 1 and bool(terms(keys[0])) and len(item.children) > 2 and order.terms.isdisjoint(others)
+        return f"but the request names only {keys[0]}" if alone and not item.listed else ""
     if item.kind == "list" and item.name and not any(child.children for child in item.children):
         members = [child.text for child in item.children]
     else:

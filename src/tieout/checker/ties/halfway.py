@@ -112,7 +112,8 @@ def _other_parts(ties: Ties, met: set[str]) -> Iterator[Flag]:
                     leaf.parent is e.old.parent for e in diff.all_edits
                 )
             else:
-                fits = removes and not leaf.name and bool(terms(leaf.text)) and unmet.issuperset(terms(leaf.text))
+                words = terms(leaf.text if not leaf.name else "" if leaf.record.listed else leaf.name)
+                fits = removes and bool(words) and unmet.issuperset(words)
             stated = re.search(r"(?i)\bto (\w+)\W*$", clause.text) if "change" in clause.permits else None
             if stated and stated[1].casefold() not in written and leaf.name and not leaf.record.listed and not state:
                 fits = unmet.issuperset(terms(leaf.name)) and len(unmet) <= len(terms(leaf.name)) + 1 < 4

@@ -1,11 +1,12 @@
 """Slips that look like an answer to the request: the wrong thing removed, or too much."""
 
+import re
 from collections.abc import Sequence
 
 from tieout.checker import lexicon
 from tieout.checker.items import Item
 from tieout.checker.request import Clause
-from tieout.checker.terms import terms
+from tieout.checker.terms import numbers_in, terms
 from tieout.checker.ties.state import Ties
 from tieout.document import Role
 
@@ -30,13 +31,16 @@ def spared_object(clause: Clause, chosen: Sequence[Unit], ties: Ties) -> Item | 
 def bystanders(chosen: Sequence[Unit], ties: Ties) -> list[Item]:
     """Removed rows and list items that hold no word of the request, and only stood beside one that does."""
     request = ties.request
-    entries = [item for unit in chosen if all(map(_is_entry, unit)) for item in unit]
+    one_line = bool(re.search(r"(?i)\bline\b", request.text)) and any(unit[0].role is Role.CODE for unit in chosen)
+    entries = [item for unit in chosen if one_line or all(map(_is_entry, unit)) for item in unit]
     named = [item for item in entries if ties.relevance.shared(item.words())]
     several = (
         sum(not clause.is_bare for clause in request.asks if clause.permits & {"remove"} or clause.text[:4] == "and ")
         > 1
     )
-    beyond = lexicon.phrases("positions").find(request.text) or request.whole.numbers
+    spent = {number for item in named for number in numbers_in(item.words())}  # "order 84" counts nothing
+    bounded = request.whole.numbers and lexicon.phrases("meaning", "with_above", "with_below").find(request.text)
+    beyond = bounded or lexicon.phrases("positions").find(request.text) or not spent.issuperset(request.whole.numbers)
     if len(named) != 1 or several or beyond or request.permits("dedupe"):
         return []
     return [item for item in entries if item is not named[0] and _indent(item) <= _indent(named[0])]
