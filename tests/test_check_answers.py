@@ -563,3 +563,10 @@ def test_a_note_that_something_is_to_be_written_goes_when_it_is():
 def test_everywhere_in_one_part_leaves_the_other_parts_alone():
     text = "[north]\ncity = Leeds\n\n[south]\ncity = Leeds\n"
     quiet(check("a.ini", text, text.replace("Leeds", "York", 1), "Change every Leeds to York in the north section"))
+
+
+def test_a_table_that_came_back_in_another_layout_was_not_halved():
+    rows = (line.split(",") for line in FERRIES.splitlines()[1:])
+    entry = '  "data": {{\n    "route": "{}",\n    "minutes": {},\n    "fare": {}\n  }}'
+    after = "{\n" + ",\n".join(entry.format(*row) for row in rows) + "\n}\n"
+    only(check("a.tsv", FERRIES.replace(",", "\t"), after, "Halve each fare"), "not asked for")

@@ -4,12 +4,13 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
-from tieout.checker import conversion, inkind
+from tieout.checker import conversion, inkind, lexicon
 from tieout.checker.account import Account, Claim, Flag, flag_lost
 from tieout.checker.align import align
 from tieout.checker.diff import Diff
 from tieout.checker.facts import Facts, facts
 from tieout.checker.items import Item, Part, unlink
+from tieout.checker.limits import rejection
 from tieout.checker.realign import align_with_renames
 from tieout.checker.request import Request
 from tieout.checker.sequence import grouped
@@ -62,11 +63,20 @@ def account_for(olds: Sequence[Part], news: Sequence[Part], unchanged: Sequence[
             or (recast and other[0].trouble() <= max(_MANY, len(diff.new_leaves) // 20))
         ):
             own = other[0]
+            if [part.name for part in diff.olds] == [part.name for part in diff.news] and _is_about_values(request):
+                for claim in (claim for claim in own.claims if claim.kind == "converted"):
+                    claim.flags.append(rejection(claim, claim.instances, ", which was not asked for", "unexplained"))
     account.absorb(own)
     for part in vanished:
         if not any(leaf in carried for leaf in part.leaves) or not converted:
             _deleted(part, diff, account)
     return account
+
+
+def _is_about_values(request: Request) -> bool:
+    """Whether a request gives a figure or a sum to do, and says nothing of the file's layout."""
+    sums = lexicon.phrases("manner", "halve", "double").find(request.text) or any(c.targets for c in request.asks)
+    return bool(sums) and len(request.asks) == 1 and not request.permits("restructure", "reorder", "formatting")
 
 
 def _share(parts: Sequence[Part]) -> float:
