@@ -264,6 +264,8 @@ class _Aligner:
         for leaf in (*olds, *news):
             holder = leaf.parent
             if leaf.mate and holder and holder.parent and not holder.mate and (leaf.name or len(leaf.text) < 12):
+                if not leaf.name and leaf.mate.parent is holder.parent.mate and leaf.text == leaf.mate.text:
+                    continue  # a line that stood alone has company now, or the reverse
                 values = [other for other in holder.leaves[:200] if other.content]
                 if 2 * sum(other.mate is not None for other in values) <= len(values):
                     unlink(leaf)

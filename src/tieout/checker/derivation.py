@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import accumulate, combinations, permutations
 
-from tieout.checker import budget
+from tieout.checker import budget, tariffs
 from tieout.checker.facts import Facts
 from tieout.checker.fitting import Line, Point, fit, usual_places
 from tieout.checker.request import Request
@@ -54,6 +54,8 @@ def _candidates(
     yield from sorted(_copies(rows, values, names), key=lambda found: len(found.wrong))
     yield from sorted(_lookups(rows, values, names, tables), key=lambda found: len(found.wrong))
     yield from _arithmetic(rows, values, names, request)
+    for text, wrong, sources in sorted(tariffs.find(rows, values, names, request), key=lambda found: len(found[1])):
+        yield Derivation(text, wrong, sources=sources)
     yield from sorted(_functions(rows, values, names, request), key=lambda found: len(found.wrong))
 
 

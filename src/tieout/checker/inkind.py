@@ -20,6 +20,7 @@ from tieout.checker.rules import (
     respelling,
     rewording,
     splitting,
+    units,
 )
 from tieout.checker.ties import consequences, explain, openwork
 
@@ -32,6 +33,7 @@ def account_for(diff: Diff, account: Account, tables: Sequence[Facts]) -> None:
     leaks.elisions(diff, account)
     numbering.find(diff, account)
     filtering.shared_frames(diff, account)
+    splitting.headings(diff, account)
     formatting.formulas(diff, account)
     formatting.styles(diff)
     fields.follow_headings(diff)
@@ -45,6 +47,7 @@ def account_for(diff: Diff, account: Account, tables: Sequence[Facts]) -> None:
     doubling.find(diff, account)
     respelling.find(diff, account)
     arithmetic.find(diff, account)
+    units.find(diff, account)
     filtering.duplicated(diff, account)
     rewording.find(diff, account)
     account.open_work = openwork.is_open(diff, account.request)

@@ -25,6 +25,9 @@ from tieout.checker.tokens import (
 _CLOCK = re.compile(r"(?<!\d)\d+:\d\d")
 _VERBS = frozenset(["add", "remove", "change", "protect"])
 _QUOTED = r"\"[^\"]+\"|“[^”]+”|「[^」]+」|『[^』]+』|`[^`]+`|(?<!\w)'[^']+'(?!\w)"
+_IDENTIFIER = r"(?a)\b\w*_\w*"  # the "trim" in trim_names is no verb
+_PROVISO = r"\bwithout (?:chang|alter|touch|los|dropp|remov|delet|cutt|add|break)ing\b"
+_NO_CHANGE = r"no [\w-]+ changes?\b"
 
 
 @dataclass(frozen=True, eq=False)
@@ -198,8 +201,10 @@ def _clauses(text: str) -> list[Clause]:
     )
     # Quoted text is a value: it is neither cut nor read for verbs.
     masked = re.sub(_QUOTED, lambda match: "\0" * len(match[0]), text)
+    masked = re.sub(_IDENTIFIER, lambda match: "x" * len(match[0]), masked)
     cuts = re.finditer(
-        rf"(?i)(?P<end>[.!?](?=\s|$)|[。！？\n])|[;；，（）]|[,:]\s|\s[-–—(]+|\)(?=\W|$)|(?={joiners})", masked
+        rf"(?i)(?P<end>[.!?](?=\s|$)|[。！？\n])|[;；，（）]|[,:]\s|\s[-–—(]+|\)(?=\W|$)|(?={joiners}|{_PROVISO})",
+        masked,
     )
     clauses: list[Clause] = []
     start = sentence = 0
@@ -207,8 +212,9 @@ def _clauses(text: str) -> list[Clause]:
     for end, resume, closes in [*((cut.start(), cut.end(), bool(cut["end"])) for cut in cuts), (len(text), 0, True)]:
         piece = text[start:end].strip()
         if piece:
-            found = lexicon.intents().find(masked[start:end], _VERBS)
-            found |= {"remove"} if re.search(r"(?i)\bstop \w+ing\b", masked[start:end]) else set()
+            # What is to stop is not what is asked for: "stop excluding X" takes something out, and protects nothing.
+            found = lexicon.intents().find(re.sub(r"(?i)\bstop \w+ing\b", "remove", masked[start:end]), _VERBS)
+            found |= {"protect"} if re.match(f"(?i){_PROVISO}|{_NO_CHANGE}", piece) else set()
             # "Don't touch X or Y, and Z": a bare list item goes with the clause before it.
             bare = not found - {"relative"} and len(terms(piece)) <= 2
             leader = last if bare and last and last.sentence == sentence else None

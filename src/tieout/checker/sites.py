@@ -237,7 +237,7 @@ def has_own_label(site: Site, done: Sequence[Site], request: Request) -> bool:
 
     def label(at: Site) -> set[str]:
         setting = re.search(
-            r"([\w.-]+)[\"']?\s*(?:=|: )\s*[\"']?$", at.leaf.text[: offset_of(at.leaf.text, at.at)][-200:]
+            r"([\w.-]+)[\"']?\s*(?:[<>=~^]?=|: )\s*[\"']?$", at.leaf.text[: offset_of(at.leaf.text, at.at)][-200:]
         )
         return set(
             terms(setting[1] if setting else at.leaf.name * (at.leaf.text == at.token and not at.leaf.record.listed))

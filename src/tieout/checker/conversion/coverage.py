@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 
+from tieout.checker import lexicon
 from tieout.checker.account import Claim, Flag, flag_lost, flag_value, listing, names_of
 from tieout.checker.conditions import learn
 from tieout.checker.conversion.rows import Cell, Row
@@ -86,6 +87,9 @@ def _values(rows: Sequence[Row], tracer: Tracer, kept: bool) -> list[Cell]:
         missing = [(row, cell) for row, cell in missing if cell.leaf.field or len(cell.words) > 1]
         missing = [(row, cell) for row, cell in missing if not any(link in tracer.flagged for link in row.links)]
         carried = len(group) - len(missing)
+        # A word for "empty" may become an empty value, so long as it does wherever it stands.
+        blanks = set(lexicon.listed("", "nothing")) - {cell.text.casefold() for _, cell in group if cell.carried}
+        missing = [(row, cell) for row, cell in missing if cell.text.casefold() not in blanks]
         if (
             carried >= 2
             and group[0][1].slot in tracer.feeding | {group[0][1].leaf.kind * (not group[0][1].leaf.field)}

@@ -63,6 +63,10 @@ def flips(was: str, now: str) -> Iterator[str]:
     if counts[0] - counts[1] and counts[1] - counts[0]:
         yield f"how often changed: “{clip(was, 90)}” → “{clip(now, 90)}”"
         return
+    scope = [lexicon.scales("inclusion").find(text) for text in (was, now)]
+    if scope[0] - scope[1] and scope[1] - scope[0] and len(_negations(old)) == len(_negations(new)):
+        yield f"what is included changed: “{clip(was, 90)}” → “{clip(now, 90)}”"
+        return
     sureness = lexicon.phrases("meaning", "hedge", "certainty")
     if sureness.find(was) == {"hedge"} and sureness.find(now) == {"certainty"}:
         yield f"what was hedged is now certain: “{clip(now, 120)}”"
@@ -156,6 +160,13 @@ def _lone_negation(first: list[str], second: list[str]) -> str:
         return ""
     like = lexicon.phrases("meaning", "like_negation")
     fresh = [word for word in second if word not in first]
+    # "Not without approval" and "get approval first" say the same.
+    if lexicon.phrases("meaning", "proviso").find(_joined(first[spots[0] + 1 :])) and lexicon.phrases(
+        "meaning", "prerequisite"
+    ).find(_joined(fresh)):
+        return ""
+    if not others and (banned := _ban_lifted(first, second, spots[0])):
+        return banned
     for at in spots:
         following = first[at + 1 : at + 4]
         head = next((term for word in following for term in terms(word)), "")
@@ -176,6 +187,23 @@ def _lone_negation(first: list[str], second: list[str]) -> str:
             continue
         return _joined(first[max(0, at - 2) : at + 5])
     return ""
+
+
+def _ban_lifted(first: list[str], second: list[str], at: int) -> str:
+    """A "shall not" whose object lives on in a sentence with nothing negative about it, though its verb is gone."""
+    fresh = [word for word in second if word not in first]
+    negative = lexicon.phrases("meaning", "like_negation", "excluding", "upper_bound", "lower_bound", "prerequisite")
+    prefixes = lexicon.listed("meaning", "negating_prefixes")
+    if (
+        not lexicon.phrases("meaning", *_MODALS).find(_joined(first[at - 1 : at]))
+        or "".join(first[at + 1 : at + 2]) in lexicon.listed("meaning", "comparative")
+        or negative.find(_joined(second))
+        or any(word.endswith("less") or (word.startswith(prefixes) and len(word) > 5) for word in fresh)
+        or _opposed([word for word in first if word not in second], fresh)
+    ):
+        return ""
+    kept = set(terms(_joined(first[at + 1 :]))).intersection(terms(_joined(second)))
+    return _joined(first[max(0, at - 2) : at + 5]) if len(kept) >= 2 and len(terms(_joined(fresh))) <= 2 else ""
 
 
 def _opposed(old: list[str], new: list[str]) -> tuple[str, str] | None:

@@ -8,6 +8,7 @@ from functools import cached_property
 from itertools import combinations, islice
 
 from tieout import progress
+from tieout.checker import lexicon
 from tieout.checker.account import Flag
 from tieout.checker.items import Item
 from tieout.checker.prose.invariants import Fact, keys_in, survives
@@ -54,7 +55,14 @@ class Licence:
 
     @property
     def may_cut(self) -> bool:
-        return self.request.permits("shorten", "summarise")
+        kept = any(lexicon.phrases("manner", "substance").find(clause.text) for clause in self.request.limits)
+        return self.request.permits("shorten", "summarise") and not kept
+
+    @property
+    def only_mends(self) -> bool:
+        """Whether all that it asks for is proofreading."""
+        verbs = [c for c in self.request.asks if c.permits & {"proofread", "rewrite", "shorten", "translate"}]
+        return bool(verbs) and all("proofread" in clause.permits for clause in verbs)
 
 
 def compare(olds: Sequence[Item], news: Sequence[Item], licence: Licence) -> list[Flag]:
@@ -110,13 +118,9 @@ def _whole_sentences(bead: Bead, around: Bead, passage: Sides, licence: Licence)
                 alone = not theirs and sentence.weight >= 3 and _short_of(sentence, passage, side)
             else:
                 spare = sum(s.weight for s in theirs) - sum(s.weight for s in mine if s is not sentence)
-                least = (
-                    4 + 3 * (licence.may_cut and side == 0)
-                    if sentence.leaf.mate
-                    else 1
-                    if sentence.leaf.kind == "heading"
-                    else 2.5
-                )
+                least = 1 if sentence.leaf.kind == "heading" else 2.5
+                if sentence.leaf.mate:
+                    least = 2 if licence.only_mends else 4 + 3 * (licence.may_cut and side == 0)
                 alone = (
                     sentence.weight >= least
                     and (not theirs or (len(mine) > 1 and spare < 0.4 * sentence.weight))
@@ -174,6 +178,8 @@ def _facts(bead: Bead, around: Bead, passage: Sides, licence: Licence) -> Iterat
                     fact.kind == "name" and _free_name(fact, licence, licence.whole(side)[0])
                 ):
                     continue
+                if side == 0 and fact.kind == "name" and _addressed(fact, sentence, text):
+                    continue
                 strays[side].append((fact, sentence))
     gone, came = strays
     for fact, sentence in gone:
@@ -206,6 +212,13 @@ def _free_name(fact: Fact, licence: Licence, everywhere: set[str]) -> bool:
     return fact.key in everywhere or (
         licence.translated and not any(char.isdigit() or char == "_" for char in fact.text)
     )
+
+
+def _addressed(fact: Fact, sentence: Sentence, now: str) -> bool:
+    """Whether a party such as "the Tenant" became "you" or "we"."""
+    persons = lexicon.phrases("meaning", "persons")
+    party = re.search(rf"(?i:\bthe) {re.escape(fact.text)}(?! [A-Z])", sentence.text)
+    return bool(party and persons.find(now) and not persons.find(sentence.text))
 
 
 def _both_moved(old: Fact, new: Fact, bead: Bead) -> bool:

@@ -33,6 +33,7 @@ def shared_frames(diff: Diff, account: Account) -> None:
         )
         dealt = {kind for kind, group in spread.items() if len(group) > 3 and len({item.part for item in group}) > 1}
 
+        firsts = {item.digest for part in diff.olds for item in part.root.walk() if item.index == 0}
         midst = _from_the_midst(diff.olds) if own is diff.news else set()
 
         def is_frame(item: Item) -> bool:
@@ -43,7 +44,7 @@ def shared_frames(diff: Diff, account: Account) -> None:
                 item.kind == "header"
                 or everywhere
                 or _kind(item) not in dealt
-                or (_leads(item) and item.kind != "row" and (not item.listed or item.index == 0))
+                or (_leads(item) and item.kind != "row" and (not item.listed or item.digest in firsts))
             )
 
         shared = [item for item in items if item.digest in kept and len(homes[item.digest]) > 1 and is_frame(item)]

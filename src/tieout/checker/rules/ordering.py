@@ -17,7 +17,7 @@ from tieout.checker.rules.entries import heads_among
 from tieout.checker.rules.splitting import sorter
 from tieout.checker.sequence import few, grouped, rising
 from tieout.checker.terms import terms
-from tieout.checker.tokens import day_of, simplified, sole_quantity
+from tieout.checker.tokens import atoms, day_of, simplified, sole_quantity
 from tieout.document import Role
 from tieout.nouns import counted
 
@@ -392,8 +392,19 @@ def _misgrouped(items: Sequence[Item]) -> list[Flag]:
         return []
     members = [item for item in first.part.root.walk() if item.mate and item.kind == first.kind and item.parent]
     homes = [next((name for up in item.ancestors() if (name := up.node.key or up.name)), "") for item in members]
-    found = sorter([_old(item) for item in members], [f"{home}." for home in homes], Request())
-    strays = found.strays if found else []
-    return [
-        _flag_moved([_old(item)], f" belongs under “{home[:-1]}”", kind="misfiled") for item, home in strays if home
-    ]
+    strays = _off_their_key([(_old(item), home) for item, home in zip(members, homes, strict=True) if item.listed])
+    if strays is None:
+        found = sorter([_old(item) for item in members], [f"{home}." for home in homes], Request())
+        strays = [(item, home[:-1]) for item, home in found.strays] if found else []
+    return [_flag_moved([_old(item)], f" belongs under “{home}”", kind="misfiled") for item, home in strays if home]
+
+
+def _off_their_key(placed: Sequence[tuple[Item, str]]) -> list[tuple[Item, str]] | None:
+    """Where the new headings are the values of one field, the records under another than their own, with that."""
+    rows = [facts(item) for item, _ in placed]
+    for name in rows[0] if len({home for _, home in placed}) > 1 else ():
+        keyed = [(item, home, row[name]) for (item, home), row in zip(placed, rows, strict=True) if name in row]
+        strays = [(item, key) for item, home, key in keyed if atoms(key) != atoms(home)]
+        if 2 * len(keyed) > len(placed) and few(len(strays), len(keyed) - len(strays)):
+            return strays
+    return None

@@ -23,6 +23,7 @@ from tieout.checker.sites import (
     still_standing,
 )
 from tieout.checker.tokens import clip, has_cjk, is_word, quantity, simplified, stem, tokens
+from tieout.document import Role
 
 _LONGEST_CORE = 400  # characters; a longer change is no renaming
 _PIECE = re.compile(r"[A-Z]+(?![a-z])|[^\W\d_][^\W\dA-Z_]*|\d+|['’]s|.", re.DOTALL)
@@ -119,7 +120,7 @@ def _claim(was: str, now: str, edits: list[Edit], changes: _Changes, request: Re
         flags = _not_inserted(edits, diff, request) if tied or not request or len(edits) > 5 else []
         return Claim("inserted", f"“{clip(edits[0].now)}”", pairs_of(edits), flags, tied)
     model = min(edits, key=lambda edit: len(edit.was))
-    left = [site for site in _occurrences(was, edits, diff) if not has_own_label(site, done, request)]
+    left = [site for site in _occurrences(was, edits, diff, request) if not has_own_label(site, done, request)]
     if not any(map(is_quoted, done[:300])):
         left = [site for site in left if not is_quoted(site)]  # a name in code, and the same word in a message
     left = _within_the_stated(left, done, was, request)
@@ -173,14 +174,18 @@ def _claim(was: str, now: str, edits: list[Edit], changes: _Changes, request: Re
     return Claim(kind, f"{clip(names[0], 40)} → {clip(names[1], 40)}", pairs_of(edits), flags, tied)
 
 
-def _occurrences(was: str, edits: Sequence[Edit], diff: Diff) -> list[Site]:
+def _occurrences(was: str, edits: Sequence[Edit], diff: Diff, request: Request) -> list[Site]:
     """Where the old words still stand, spelled as they were in some place that changed."""
     forms = list(dict.fromkeys(edit.gone for edit in edits))
     inside = any(len(edit.was) > len(was) + 2 and len(edit.gone) == 1 for edit in edits)
     spellings = {piece for edit in edits for piece in _PIECE.findall(edit.was) if piece.casefold() == was}
     starts = {form[0] for form in forms}
     words = {start + ending for start in starts for ending in ("", "'s", "’s")}
-    if inside:
+    # Headings and signature blocks have the same word in capitals.
+    prose = len(was) > 3 and all(edit.old.role is Role.PROSE and len(edit.gone) == 1 for edit in edits)
+    words.update(start.upper() for start in starts if prose)
+    # Where one whole identifier changed, and the request gives it, a longer one that holds it is another.
+    if inside and not (len(starts) == 1 and starts <= set(tokens(request.text))):
         holders = (token for token in diff.standing if was in token.casefold())
         words.update(token for token in holders if not spellings.isdisjoint(_PIECE.findall(token)))
     found = [

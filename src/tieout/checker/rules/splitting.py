@@ -7,14 +7,14 @@ from datetime import date
 from itertools import pairwise
 from typing import NamedTuple
 
-from tieout.checker.account import Account, Claim, Flag, listing, names_of
+from tieout.checker.account import Account, Claim, Flag, listing, names_of, pairs_of
 from tieout.checker.diff import Diff
 from tieout.checker.facts import facts, inherited
 from tieout.checker.items import Item, Part
 from tieout.checker.request import Request
 from tieout.checker.sequence import commonest, few, grouped
 from tieout.checker.terms import terms
-from tieout.checker.tokens import MONTHS, day_of, sole_quantity
+from tieout.checker.tokens import MONTHS, day_of, is_word, sole_quantity, tokens
 
 Strays = list[tuple[Item, str]]
 
@@ -57,6 +57,21 @@ def find(diff: Diff, account: Account) -> None:
             account.claims.append(
                 Claim("merged", summary, [(record.mate, record) for record in records], incidental=True)
             )
+
+
+def headings(diff: Diff, account: Account) -> None:
+    """A section that becomes a file goes up a level, and a file that becomes a section goes down."""
+    edits = [
+        edit
+        for edit in diff.edits
+        if edit.old.part.name != edit.new.part.name
+        and all(leaf.record.kind == "heading" for leaf in (edit.old, edit.new))
+        and not any(map(is_word, (*edit.gone, *edit.came)))
+        and not any(map(is_word, tokens(edit.old.text)[: edit.hunk[0]]))
+    ]
+    if edits:
+        account.claims.append(Claim("framed", "levels of headings", pairs_of(edits), incidental=True))
+        diff.close(edits)
 
 
 def _home(record: Item) -> Part:

@@ -19,7 +19,8 @@ def find(ties: Ties) -> None:
     if not (diff.edits or diff.lost or diff.added):
         return
     old_words, new_words = (
-        {term for leaf in side for term in terms(leaf.text)} for side in (diff.old_leaves, diff.new_leaves)
+        {term for leaf in side for term in terms(f"{leaf.name} {leaf.text}")}
+        for side in (diff.old_leaves, diff.new_leaves)
     )
     texts = [*(text for edit in ties.edits for text in (edit.was, edit.now)), words_of(ties.items)]
     telling = {

@@ -141,7 +141,10 @@ class _Work:
             known = all(term in self.old for term in terms(came[0])) and all(
                 term in self.new for term in terms(gone[0])
             )
-            if known and not any(self.came[term] > 1 for term in terms(came[0])) and not self.request.mentions(came[0]):
+            own = set(terms(came[0])) - set(terms(gone[0]))
+            moved_here = not terms(gone[0]) and bool(own) and own <= self.gone.keys()
+            wanted = any(self.came[term] > 1 for term in own) or self.request.mentions(came[0]) > 0.5
+            if known and not (moved_here or wanted):
                 return False
         return all(
             (len(word) < 2 and word.isalpha())

@@ -103,17 +103,20 @@ class Relevance:
             context[term] * self._rarity.get(term, 0.6) for term in sorted(clause.terms - without) if term in context
         )
 
-    def lead(self, item: Item, other: Item, clause: Clause, without: frozenset[str]) -> float:
-        """What the clause, and less so the rest of the request, says of `item` and not of `other`."""
+    def lead(self, item: Item, other: Item, clause: Clause, without: frozenset[str], nearest: float = 0) -> float:
+        """What the clause, and less so the rest of the request, says of `item` and not of `other`.
+
+        Words that are less near to `item` than `nearest` do not count.
+        """
         mine, theirs = self.context(item), self.context(other)
-        near = clause.terms.union(
-            *(c.terms for c in self.request.asks if c.sentence == clause.sentence and not c.quantities)
-        )
-        asked = clause.terms.union(*(c.terms for c in self.request.asks if not c.quantities))
+        # A clause that asks for a figure of its own is about its own place. One that only tells of a figure is not.
+        about = [c for c in self.request.asks if not c.quantities or (not c.permits and c.sentence < clause.sentence)]
+        near = clause.terms.union(*(c.terms for c in about if c.sentence == clause.sentence))
+        asked = clause.terms.union(*(c.terms for c in about))
         return sum(
             max(0, mine[term] - theirs.get(term, 0)) * (1 if term in near else 0.35)
             for term in sorted(asked - without)
-            if term in mine
+            if term in mine and mine[term] >= nearest
         )
 
     def wide_score(self, item: Item, clause: Clause, without: frozenset[str] = frozenset()) -> float:

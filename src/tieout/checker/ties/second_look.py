@@ -9,6 +9,7 @@ from tieout.checker.account import Account, Flag, flag_added, flag_edit
 from tieout.checker.diff import Diff
 from tieout.checker.ties import (
     amounts,
+    assigning,
     collateral,
     excess,
     halfway,
@@ -49,7 +50,7 @@ def at_the_whole(diff: Diff, account: Account) -> None:
         answer = Answer(account.request.whole, claim, items=[old for old, _ in claim.instances if old])
         claim.flags += filter(None, [excess.of_removal(answer, Ties(diff, account))])
     request = account.request
-    found = chain(literals.misspelt(diff, request), undone.find(diff, request))
+    found = chain(literals.misspelt(diff, request), undone.find(diff, request), assigning.find(diff, request))
     account.flags += islice(chain(found, substitution.find(Ties(diff, account)) if diff.all_edits else ()), 1)
 
 

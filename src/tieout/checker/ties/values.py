@@ -7,6 +7,7 @@ from tieout.checker import lexicon
 from tieout.checker.account import flag_edit
 from tieout.checker.diff import Edit, stretch
 from tieout.checker.items import Item
+from tieout.checker.prose.meaning import is_charged
 from tieout.checker.request import Clause
 from tieout.checker.rules.arithmetic import step_of
 from tieout.checker.sites import Site, flag_skipped, has_own_label, site_of, untouched
@@ -14,7 +15,7 @@ from tieout.checker.terms import numbers_in, spelled_numbers, terms
 from tieout.checker.ties import durations
 from tieout.checker.ties.consequences import follows_from_words
 from tieout.checker.ties.state import FLOOR, Ties
-from tieout.checker.tokens import DAY, atoms, is_word, quantity, tokens
+from tieout.checker.tokens import DAY, atoms, has_cjk, is_word, quantity, sole_quantity, tokens
 from tieout.document import Role
 
 _MOST_RIVALS = 300
@@ -24,12 +25,13 @@ _LEAD = 0.25  # less than one word of the request in the heading above
 
 def stated(ties: Ties) -> None:
     bids: dict[tuple[Clause, tuple[str, ...]], list[tuple[float, Edit]]] = {}
-    ties.outbid.update(filter(_replaces_its_label, ties.diff.edits))
+    ties.outbid.update(edit for edit in ties.diff.edits if _replaces_its_label(edit) or _turns_too(edit, ties))
     for edit in (edit for edit in ties.diff.edits if edit not in ties.outbid):
         own = frozenset(terms(edit.now)) | ties.new_values
         scored = [(ties.relevance.wide_score(edit.old, c, own), c) for c in ties.request.asks if _states(c, edit, ties)]
         if scored:
-            score, clause = max(scored, key=lambda entry: entry[0])
+            # A clause that gives the value itself comes before one from which it could be worked out.
+            score, clause = max(scored, key=lambda entry: (entry[1].mentions(edit.now) > 0.6, entry[0]))
             figures = _clock_alone(edit) or tuple(word for word in atoms(edit.now) if quantity(word))
             bids.setdefault((clause, figures or atoms(edit.now)), []).append((score, edit))
     for (clause, _), entries in bids.items():
@@ -48,6 +50,18 @@ def _replaces_its_label(edit: Edit) -> bool:
     return not numbers_in(edit.was) and any(map(quantity, following))
 
 
+def _turns_too(edit: Edit, ties: Ties) -> bool:
+    """Whether a name that the request replaces took an obligation or a negation with it."""
+    if edit.old.role is not Role.PROSE or has_cjk(edit.was):
+        return False
+    sides = edit.gone, edit.came
+    rests = [[word for word in side if not (terms(word) and ties.request.mentions(word) == 1)] for side in sides]
+    if any(len(rest) == len(side) or any(map(terms, rest)) for rest, side in zip(rests, sides, strict=True)):
+        return False
+    spoken_of = lexicon.phrases("meaning", "must", "may", "negation").find(" ".join(c.text for c in ties.request.asks))
+    return not spoken_of and is_charged(" ".join(rests[0]), " ".join(rests[1]))
+
+
 def _clock_alone(edit: Edit) -> tuple[str, ...]:
     """The new time of day, where a moment kept its date: two on different days compete for the same "7 pm"."""
     step = step_of(edit)
@@ -59,9 +73,12 @@ def _states(clause: Clause, edit: Edit, ties: Ties) -> bool:
     """Whether a clause gives an edit's new value, or asks for its old one to go."""
     # Recasting code changes its keywords too, to ones that the request may name.
     keyword = edit.old.role is Role.CODE and "restructure" in clause.permits and edit.now.isalpha()
+    if not edit.now and len(atoms(edit.new.text)) > 1 and atoms(edit.new.text) in map(atoms, clause.quotes):
+        return True  # what is left is what the clause quotes
     if ties.bulk and edit.was and not keyword:
         asks = bool(clause.permits & {"change", "everywhere", "remove"} or clause.quantities)
-        if not asks or (clause in ties.answered and clause.mentions(edit.was) < 1):
+        aimed = edit.now in clause.targets and ties.relevance.score(edit.old, clause, frozenset(terms(edit.now))) >= 1
+        if not asks or (clause in ties.answered and clause.mentions(edit.was) < 1 and not aimed):
             return False
     if not edit.now:
         return bool(terms(edit.was)) and _asks_to_cut(clause, edit, ties)
@@ -142,13 +159,20 @@ def _award(clause: Clause, model: Edit, edits: Sequence[Edit], ties: Ties) -> No
     def earned(edit: Edit) -> bool:
         if edit.old is model.old or forbidden(edit.old):
             return edit.old is model.old
-        if lead(edit.old) < _LEAD or relevance.lead(edit.old, model.old, clause, own) >= 2 * _LEAD:
+        if not (quoted or request.permits("everywhere")) and _in_a_sibling(edit.old, model.old, request.terms - own):
+            return False
+        behind = lead(edit.old)
+        if behind < _LEAD or relevance.lead(edit.old, model.old, clause, own, nearest=0.4) >= 2 * _LEAD:
             return True  # it fits as well, or the request names it in its own right
         if model.old.role is Role.COMMENT and (edit.was, edit.now) == (model.was, model.now):
             return True  # a comment speaks the request's language, and tells of what it stands above
-        if edit.was != model.was or (edit.old.field and edit.old.role is not Role.PROSE and not distinctive):
+        # A table in running text repeats what the text says, which a row of data does not.
+        digest = bool(edit.old.field) and edit.old.part.document.family == "prose" and not model.old.field
+        if edit.was != model.was or (edit.old.field and edit.old.role is not Role.PROSE and not distinctive + digest):
             return False
-        if quoted and edit.old.role is not Role.PROSE and not has_own_label(site_of(edit), [site_of(model)], request):
+        if edit.old.role is not Role.PROSE and has_own_label(site_of(edit), [site_of(model)], request):
+            return False
+        if quoted and edit.old.role is not Role.PROSE:
             return True
         # A second mention of the same thing: the value was distinctive and is all gone, or the place shares a word
         # of the request with the best one that the places left alone do not.
@@ -159,7 +183,8 @@ def _award(clause: Clause, model: Edit, edits: Sequence[Edit], ties: Ties) -> No
         shared = near[0] & near[1] - {
             t for site in left for t, nearness in relevance.context(site.leaf).items() if nearness >= 0.8
         }
-        apart = not distinctive and lead(edit.old) >= 4 * _LEAD  # a whole word of the clause fits only the best place
+        # A whole word of the clause fits only the best place.
+        apart = not distinctive and behind >= 4 * _LEAD and not (digest and len(shared) > 1)
         return (distinctive and not left) or (
             bool(shared) and not apart and relevance.wide_score(edit.old, clause, own) > 0.4 * best
         )
@@ -205,14 +230,27 @@ def _award(clause: Clause, model: Edit, edits: Sequence[Edit], ties: Ties) -> No
             or len(chosen) > 1
             or (score >= FLOOR and (quoted or model.old.text != model.was))
         )
+        in_each = "everywhere" in clause.permits and len(chosen) > 1 and site.leaf.field == model.old.field != ""
         if (
-            (spread or restated)
+            (spread or restated or in_each)
             and not in_another_part(site.leaf)
             and not forbidden(site.leaf)
             and not any(_keeps(other, model, site, ties) for other in request.asks if other is not clause)
             and not has_own_label(site, [*map(site_of, chosen)], request)
         ):
             ties.account.flags.append(flag_skipped(site, model.now, len(model.gone)))
+
+
+def _in_a_sibling(other: Item, best: Item, asked: frozenset[str]) -> bool:
+    """Whether the request names the block that holds `best`, and `other` is the same line in one that it does not."""
+    if other.part.document.family == "prose" or (other.field, other.text) != (best.field, best.text):
+        return False
+    mine, theirs = ({holder.parent: holder for holder in leaf.ancestors()} for leaf in (best, other))
+    for a, b in ((mine[parent], theirs[parent]) for parent in mine if parent in theirs):
+        if a is not b and a.kind == b.kind:
+            named, unnamed = (set(terms(holder.node.key)) for holder in (a, b))
+            return not asked.isdisjoint(named - unnamed) and asked.isdisjoint(unnamed - named)
+    return False
 
 
 def _keeps(clause: Clause, edit: Edit, site: Site, ties: Ties) -> bool:
@@ -237,7 +275,7 @@ def _same_day(edit: Edit, ties: Ties) -> None:
     if not step or step.old.unit != "date":
         return
     for leaf in edit.old.record.own_values():
-        value = quantity(leaf.text) if leaf.mate and leaf.mate.text == leaf.text else None
+        value = sole_quantity(leaf.text) if leaf.mate and leaf.mate.text == leaf.text else None
         if not value or value.value // DAY != step.old.value // DAY or value.value < step.old.value:
             continue
         # Either it now ends before it starts, or a few hours have become a day or more.
