@@ -244,3 +244,129 @@ def test_a_comma_may_come_with_the_lines_that_follow_it():
         return "\n".join(f"CREATE TABLE {name} (\n  id INT,\n  {name}_code TEXT{extra}\n);\n" for name in "abcd")
 
     quiet(check("db.sql", tables(""), tables(",\n  created_at TIMESTAMP"), "Add created_at to every table"))
+
+
+CREW = "name,phone,boat\nAda,0711,Tern\nBen,,Tern\nCy,0745,Skua\nDi,,Auk\nEve,0790,Skua\nFay,0722,Auk\nGus,,Tern\n"
+
+
+@pytest.mark.parametrize(
+    "asked", ["Delete the people who don't have a phone", "Take the people who have no phone at all out of the list"]
+)
+def test_a_description_of_what_is_to_go_protects_nothing(asked):
+    after = "".join(line for line in CREW.splitlines(keepends=True) if ",," not in line)
+    quiet(check("crew.csv", CREW, after, asked), "filtered")
+    only(check("crew.csv", CREW, without(after, "Eve"), asked), "Eve", "lost")
+
+
+@pytest.mark.parametrize("asked", ["They don't need the boat column", "We don't track the boat any more"])
+def test_what_is_not_needed_may_go(asked):
+    after = "".join(line.rpartition(",")[0] + "\n" for line in CREW.splitlines())
+    quiet(check("crew.csv", CREW, after, asked), "dropped")
+
+
+def test_a_word_that_the_request_happens_to_use_is_not_all_that_stays():
+    states = ["in stock", "sold", "in stock", "lost", "in stock", "on hold", "sold", "in stock", "lost", "in stock"]
+    states += ["sold", "in stock", "in stock", "lost"]
+
+    def listed(*gone):
+        return "bike,state\n" + "".join(f"B{at + 10},{state}\n" for at, state in enumerate(states) if state not in gone)
+
+    asked = "Remove the sold or lost bikes from the stock list"
+    quiet(check("bikes.csv", listed(), listed("sold", "lost"), asked), "filtered")
+    only(check("bikes.csv", listed(), listed("sold", "lost", "on hold"), asked), "B15", "lost")
+
+
+def test_a_repeat_may_be_of_two_fields_together():
+    pairs = ["Ada,Yoga", "Ben,Yoga", "Ada,Judo", "Cy,Polo", "Ben,Judo", "Cy,Yoga", "Ada,Yoga", "Ben,Judo", "Cy,Polo"]
+    lines = ["day,member,class\n", *(f"2024-05-{at + 10},{pair}\n" for at, pair in enumerate(pairs))]
+    asked = "Some booked the same class twice. Remove the repeats."
+    quiet(check("bookings.csv", "".join(lines), "".join(lines[:7]), asked), "filtered")
+    only(check("bookings.csv", "".join(lines), "".join(lines[:6]), asked), "2024-05-15", "lost")
+
+
+def test_a_row_that_stayed_on_top_is_still_to_be_sorted():
+    sums = [95, 410, 120, 880, 305, 770, 150, 640, 225, 560]
+
+    def listed(order):
+        return "claim,amount\n" + "".join(f"C{sums.index(amount) + 10},{amount}\n" for amount in order)
+
+    falling, asked = sorted(sums, reverse=True), "Sort by amount, largest first"
+    quiet(check("claims.csv", listed(sums), listed(falling), asked), "sorted")
+    only(check("claims.csv", listed(sums), listed([95, *falling[:-1]]), asked), "C10", "reordered")
+
+
+def test_race_times_sort_with_and_without_hours():
+    times = ["41:07", "44:52", "47:30", "51:18", "55:41", "58:09", "1:01:44", "1:06:20", "1:12:03"]
+
+    def listed(order):
+        return "bib,time\n" + "".join(f"{(at * 4) % 9 + 20},{times[at]}\n" for at in order)
+
+    before, asked = listed([3, 8, 0, 5, 2, 7, 1, 6, 4]), "Sort by time"
+    quiet(check("race.csv", before, listed(range(9)), asked), "sorted")
+    only(check("race.csv", before, listed([0, 2, 3, 4, 1, 5, 6, 7, 8]), asked), "44:52", "reordered")
+
+
+def test_a_rename_in_code_takes_no_negation_with_it():
+    lines = ["int n = q.size();", "if (!q.isEmpty()) {", "  q.clear();", "}", "q.add(n);", "log(q);"]
+    before, asked = "\n".join(["void run() {", *lines, "}\n"]).replace("q", "buf"), "Rename buf to pending"
+    after = before.replace("buf", "pending")
+    quiet(check("Job.java", before, after, asked))
+    only(check("Job.java", before, edit(after, "!pending", "pending"), asked), "isEmpty")
+
+
+def test_a_named_argument_belongs_to_what_is_called():
+    before = "data = load()\ndata = clean(data)\nprint(len(data))\nplot(size, data=None)\n"
+    after = before.replace("data", "rows").replace("rows=None", "data=None")
+    quiet(check("run.py", before, after, "Rename data to rows"))
+
+
+def test_the_same_version_of_another_artifact_stays():
+    def pins(version):
+        names = ("spark-core", "spark-sql", "spark-avro")
+        rows = [*({"name": name, "version": version} for name in names), {"name": "guava", "version": "3.4.1"}]
+        rows += [{"name": name, "version": f"1.{at}.0"} for at, name in enumerate(("junit", "slf4j", "gson"))]
+        return json.dumps(rows, indent=1)
+
+    asked = "Move all the spark packages to 3.5.2"
+    quiet(check("deps.json", pins("3.4.1"), pins("3.5.2"), asked))
+    only(check("deps.json", pins("3.4.1"), pins("3.5.2").replace("3.5.2", "3.4.1", 1), asked), "spark-core", "skipped")
+
+
+def test_a_date_that_a_letter_repeats_changes_in_both_places():
+    before = "Dear Sir,\n\nPayment is due by 4 June 2024.\n\nThank you for your order.\n\nPlease note 4 June 2024.\n"
+    asked = "Payment is now due by 18 June 2024"
+    quiet(check("letter.txt", before, before.replace("4 June", "18 June"), asked))
+    only(check("letter.txt", before, before.replace("4 June", "18 June", 1), asked), "note", "skipped")
+
+
+def test_an_option_does_not_become_a_promise():
+    before = "We may at our sole option reimburse the cost of a taxi for a journey not exceeding 20 miles.\n"
+    asked = "Put it in plain English"
+    quiet(check("terms.md", before, "We may choose to pay for a taxi for up to 20 miles.\n", asked))
+    only(check("terms.md", before, "We will pay for a taxi for up to 20 miles.\n", asked), "promise", "meaning")
+
+
+def test_lines_that_differ_by_one_figure_keep_their_places():
+    moves = [("Z-2.", 150), ("X62.", 550), ("Z-4.5", 120), ("X25.", 450)]
+    before, after = (
+        "G0 X0\n" + "".join(f"G1 {to} F{round(feed * k)}.\n" for to, feed in moves) + "M5\nM30\nG0 Z5\nG0 Y5\nM9\n"
+        for k in (1, 0.8)
+    )
+    quiet(check("part.nc", before, after, "Cut every feed by 20%"), "scaled")
+
+
+def test_a_removal_stops_at_the_next_heading():
+    funding, data = "\\section{Funding}\nThe county paid.\n\n", "\\section{Data}\nCounts are in the annex.\n\n"
+    head, tail = "\\section{Results}\nMost birds stayed.\n\n", "\\bibliography{birds}\n"
+    before, asked = head + funding + data + tail, "Take out the funding"
+    quiet(check("paper.tex", before, head + data + tail, asked))
+    only(check("paper.tex", before, head + tail, asked), "Data", "lost")
+
+
+def test_a_piece_of_an_address_must_stay_in_its_own_row():
+    homes = ["Flat 2, 9 Mill Road", "2 Quay Lane", "Flat 7, 4 Elm Way", "7 Oak Rise", "31 Fen End", "5 Ash Row"]
+    before = "who,address\n" + "".join(f'P{at},"{home}, Town{at % 2}"\n' for at, home in enumerate(homes))
+    after = "who,street,town\n" + "".join(f'P{at},"{home}",Town{at % 2}\n' for at, home in enumerate(homes))
+    asked = "Split address into street and town"
+    quiet(check("homes.csv", before, after, asked))
+    only(check("homes.csv", before, edit(after, "Flat 2, ", ""), asked), "Mill Road")

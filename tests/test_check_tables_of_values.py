@@ -93,3 +93,34 @@ def test_a_change_of_units_may_round_as_people_do():
 )
 def test_a_change_of_units_is_held_to_each_factor(right, wrong, kind):
     only(check("pie.md", PIE, edit(METRIC, right, wrong), "Make this metric please"), wrong, kind)
+
+
+def test_categories_may_share_a_value():
+    asked = "Add a colour: food and drink are #2a7f3c, books #b04a10"
+    after = stock("colour", lambda kind, _: "#b04a10" if kind == "book" else "#2a7f3c")
+    quiet(check("stock.csv", stock(), after, asked), "added")
+    only(check("stock.csv", stock(), edit(after, "5.25,#2a7f3c", "5.25,#b04a10"), asked), "Perry")
+
+
+def test_an_age_on_a_stated_day():
+    born = {"Ada": ("2011-02-03", 13), "Ben": ("2012-10-02", 11), "Cy": ("2009-09-30", 15), "Di": ("2014-12-25", 9)}
+    born |= {"Eve": ("2010-06-14", 14)}
+    before = "name,born\n" + "".join(f"{name},{day}\n" for name, (day, _) in born.items())
+    after = "name,born,age\n" + "".join(f"{name},{day},{age}\n" for name, (day, age) in born.items())
+    asked = "Add each one's age on 30 September 2024"
+    quiet(check("club.csv", before, after, asked), "added")
+    assert only(check("club.csv", before, edit(after, "02,11", "02,12"), asked), "Ben").expected == "11"
+
+
+def test_a_product_that_the_edit_keeps_up_holds_in_every_row():
+    def sheet(floor, stale=""):
+        crew = {"Ada": (9.5, 30), "Ben": (14.0, 12), "Cy": (10.25, 24), "Di": (9.8, 16)}
+        crew |= {"Eve": (10.6, 35), "Fay": (13, 8)}
+        rows = (
+            (n, max(rate, floor), hours, rate if n == stale else max(rate, floor)) for n, (rate, hours) in crew.items()
+        )
+        return "name,rate,hours,pay\n" + "".join(f"{n},{r:.2f},{h},{paid * h:.2f}\n" for n, r, h, paid in rows)
+
+    asked = "Bring every rate below 11.00 up to it, and redo the pay"
+    quiet(check("pay.csv", sheet(0), sheet(11), asked))
+    only(check("pay.csv", sheet(0), sheet(11, stale="Di"), asked), "Di")

@@ -60,6 +60,7 @@ class _Aligner:
                 break
             self.descend([], [])
         self.rescue_values()
+        self.stray_cells()
         self.headings()
 
     @property
@@ -102,6 +103,7 @@ class _Aligner:
             self.spare = [Counter(item.digest for item in self.unmatched(side)) for side in self.sides]
             self.by_likeness(*([item for item in _free(side) if item.children] for side in (olds, news)))
             for old, new in wave:
+                self.by_position(old, new, surely=True)
                 self.by_likeness(
                     *([c for c in self.waiting(side, at) if not c.children] for at, side in enumerate((old, new)))
                 )
@@ -219,7 +221,8 @@ class _Aligner:
                 joined += 1
         return joined
 
-    def by_position(self, old: Item, new: Item) -> None:
+    def by_position(self, old: Item, new: Item, surely: bool = False) -> None:
+        """With `surely`, only stretches in which each line differs from the one in its place by one figure."""
         waiting = {*self.waiting(old, 0), *self.waiting(new, 1)}
         if not waiting:
             return
@@ -230,14 +233,24 @@ class _Aligner:
             news = [item for item in new.children[j1:j2] if item in waiting]
             if not olds or not news:
                 continue
-            if len(olds) == len(news) and all(map(_fits, olds, news)):
+            if len(olds) == len(news) and all(map(_but_for_a_figure if surely else _fits, olds, news)):
                 path = [(at, at) for at in range(len(olds))]
-            elif min(len(olds), len(news)) * (2 * abs(len(olds) - len(news)) + 17) <= _GAP_CELLS:
+            elif not surely and min(len(olds), len(news)) * (2 * abs(len(olds) - len(news)) + 17) <= _GAP_CELLS:
                 path = _closest(olds, news)
             else:
                 continue
             for i, j in path:
                 self.join(olds[i], news[j])
+
+    def stray_cells(self) -> None:
+        """Where a column was taken apart, a few of its cells are like one of the pieces. They are not renamed."""
+        cells = (item for part in self.olds for item in part.root.differing() if item.name and not item.children)
+        crossing = (c for c in cells if c.parent and c.parent.kind == "row" and c.parent.mate)
+        for name, column in grouped((c for c in crossing if not c.mate or c.mate.name != c.name), _name).items():
+            paired = [cell for cell in column if cell.mate]
+            if name not in self.renames and 0 < 2 * len(paired) <= len(column) > 3:
+                for cell in paired:
+                    unlink(cell)
 
     def headings(self) -> None:
         """A column that was renamed and moved is known by its cells."""
@@ -269,6 +282,10 @@ class _Aligner:
                 values = [other for other in holder.leaves[:200] if other.content]
                 if 2 * sum(other.mate is not None for other in values) <= len(values):
                     unlink(leaf)
+
+
+def _name(item: Item) -> str:
+    return item.name
 
 
 def _content(item: Item) -> object:
@@ -314,6 +331,14 @@ def _all_recomputed(olds: list[Item], news: list[Item], equal: int) -> bool:
         if max(len(rising(order)), len(rising(order[::-1]))) < 0.8 * len(order):
             return False
     return True
+
+
+def _but_for_a_figure(old: Item, new: Item) -> bool:
+    left, right = tokens(old.text), tokens(new.text)
+    if old.name or new.name or old.role is not new.role or not 2 < len(left) == len(right):
+        return False
+    differing = [(a, b) for a, b in zip(left, right, strict=True) if a != b]
+    return len(differing) == 1 and "9" in shape(differing[0][0]) and shape(differing[0][0]) == shape(differing[0][1])
 
 
 def _fits(old: Item, new: Item) -> bool:

@@ -54,9 +54,9 @@ def account_for(olds: Sequence[Part], news: Sequence[Part], unchanged: Sequence[
     structured = all(part.document.family in ("table", "tree", "records", "office") for part in diff.news)
     code = any(part.document.family == "code" for part in diff.news)
     recast = structured and bool(diff.olds) and max(_share(diff.olds), _share(diff.news)) < 0.5
-    if (recast or own.trouble() > _MANY) and (
-        recast or (not code and request.permits("restructure")) or _formats(diff.olds) != _formats(diff.news)
-    ):
+    replaced = {part.name for part in diff.olds}.isdisjoint(part.name for part in diff.news)
+    invited = not code and (replaced or request.permits("restructure"))
+    if recast or (own.trouble() > _MANY and (invited or _formats(diff.olds) != _formats(diff.news))):
         other = conversion.follow([*diff.olds, *vanished, *unchanged], diff.news, {*unchanged, *vanished}, request)
         if other and (
             3 * other[0].trouble() < own.trouble()

@@ -6,6 +6,7 @@ exception than to explain away, and a coincidence among a few records is no cond
 """
 
 import math
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence, Set
 from dataclasses import dataclass
@@ -63,7 +64,7 @@ def learn(
     beam = sorted(tests, key=cost)[:_BEAM]
     # The best first test of a conjunction may be poor alone, but it is in the request.
     beam += [test for test in tests if test.asked and test not in beam and test.members & target][: _BEAM * 2]
-    best = min(beam, key=cost, default=None)
+    best, seen = min(beam, key=cost, default=None), list(beam)
     for _ in range(_DEPTH):
         grown: dict[int, _Test] = {}
         for first in beam:
@@ -75,10 +76,15 @@ def learn(
                         text = f"{first.text} {word} {second.text}"
                         grown[members] = _Test(bits, text, members, first.asked and second.asked)
         beam = sorted(grown.values(), key=cost)[:_BEAM]
+        seen += beam
         if best and beam and cost(beam[0]) < cost(best):
             best = beam[0]
     if best is None:
         return None
+    # What the request says, but for one record, is likelier than something else that happens to fit them all.
+    nearly = [test for test in seen if test.asked and (test.members ^ target).bit_count() == 1]
+    if not best.asked and nearly and len(chosen) > 3 and cost(min(nearly, key=cost)) < cost(best) + _SURE_BITS:
+        best = min(nearly, key=cost)
     wrong = (best.members ^ target).bit_count()
     saving = _choice_bits(size, len(chosen)) - cost(best)
     if saving < (_SURE_BITS if wrong and not best.asked else 0) or wrong > max(1, min(len(chosen), len(left)) // 4):
@@ -105,6 +111,9 @@ class _Tests:
         self.gone = gone
         self.marks = {token for token in tokens(request.text) if len(token) > 3 and token.isalpha() and token.isupper()}
         self.size, self.chosen, self.request = len(records), chosen, request
+        negated = lexicon.phrases("meaning", "negation").find(re.sub("n['’]t\\b", " not", request.text))
+        narrowed = negated or request.limits or any(clause.restricts for clause in request.asks)
+        self.only_removes = request.permits("remove") and not narrowed
         self.holders: dict[Feature, list[int]] = {}
         self.measures: dict[tuple[str, str], list[tuple[Quantity, int]]] = {}
         for at, record in enumerate(records):
@@ -156,6 +165,8 @@ class _Tests:
             if " " in value:
                 return value in phrases
             return value in request.whole.terms and not quantity(value)
+        if test == "is" and value.casefold() in ("true", "false", "yes", "no"):
+            return bool(terms(name)) and request.whole.terms.issuperset(terms(name))
         figure = quantity(value) if test == "is" else None
         if figure and len(self._signs(figure.value)) == 1:
             return False  # it is a threshold
@@ -189,9 +200,15 @@ class _Tests:
             tests.append(self._test(feature, self.named_bits if self.request.names(feature[1]) else self.found_bits))
         tests += [*self._categories(shared, hits), *self._thresholds()]
         everyone = (1 << self.size) - 1
-        tests += [_Test(test.bits + 0.1, _negated(test.text), everyone ^ test.members, test.asked) for test in tests]
+        tests += [self._opposite(test, everyone) for test in tests]
         cheapest = {test.members: test for test in sorted(tests, key=lambda test: -test.bits)}
         return [test for test in cheapest.values() if test.members not in (0, everyone)]
+
+    def _opposite(self, test: _Test, everyone: int) -> _Test:
+        """A request that only says what is to go does not ask for "all but" a value that it happens to mention."""
+        unasked = test.asked and self.only_removes and (" is “" in test.text or " has “" in test.text)
+        bits = self.named_bits + 3 if unasked else test.bits + 0.1
+        return _Test(bits, _negated(test.text), everyone ^ test.members, test.asked and not unasked)
 
     def _test(self, feature: Feature, bits: float) -> _Test:
         test, name, value = feature

@@ -54,6 +54,7 @@ def _candidates(
     yield from sorted(_copies(rows, values, names), key=lambda found: len(found.wrong))
     yield from sorted(_lookups(rows, values, names, tables), key=lambda found: len(found.wrong))
     yield from _arithmetic(rows, values, names, request)
+    yield from _ages(rows, values, names, request)
     for text, wrong, sources in sorted(tariffs.find(rows, values, names, request), key=lambda found: len(found[1])):
         yield Derivation(text, wrong, sources=sources)
     yield from sorted(_functions(rows, values, names, request), key=lambda found: len(found.wrong))
@@ -253,6 +254,18 @@ def _by_formula(columns: dict[str, Column], values: Sequence[str], request: Requ
         if known[0].unit != "number":
             wrong = dict.fromkeys(wrong, "")
         yield Derivation(f"= {text} {line}".strip(), wrong, sources=tuple(name for name in columns if name in text))
+
+
+def _ages(rows: Sequence[Facts], values: Sequence[str], names: list[str], request: Request) -> Iterator[Derivation]:
+    """Whole years from a date in the record to one that the request gives."""
+    for end in (day_of(value.value) for value in request.whole.quantities if value.unit == "date"):
+        for name in names:
+            starts = [sole_quantity(row.get(name, "")) for row in rows]
+            days = [day_of(start.value) for start in starts if start and start.unit == "date"]
+            if len(days) == len(rows):
+                years = [str(end.year - day.year - ((end.month, end.day) < (day.month, day.day))) for day in days]
+                wrong = {at: age for at, age in enumerate(years) if age not in atoms(values[at])}
+                yield Derivation(f"= whole years from {name} to {end}", wrong, sources=(name,))
 
 
 def _predicted(line: Line, old: float, places: int) -> str:

@@ -27,6 +27,9 @@ _VERBS = frozenset(["add", "remove", "change", "protect"])
 _QUOTED = r"\"[^\"]+\"|“[^”]+”|「[^」]+」|『[^』]+』|`[^`]+`|(?<!\w)'[^']+'(?!\w)"
 _IDENTIFIER = r"(?a)\b\w*_\w*"  # the "trim" in trim_names is no verb
 _PROVISO = r"\bwithout (?:chang|alter|touch|los|dropp|remov|delet|cutt|add|break)ing\b"
+_GIVEN_UP = r"(?i)\bstop \w+ing\b|(?<=\bwe )(?:don['’]?t|do not) \w+(?=.{0,60} any ?(?:more|longer)\b)"
+# "Rows that don't have a date" forbids nothing.
+_DESCRIBING = r"(?i)\b(?:that|who|which) (?:don['’]?t|do not|never)\b"
 _NO_CHANGE = r"no [\w-]+ changes?\b"
 
 
@@ -213,7 +216,8 @@ def _clauses(text: str) -> list[Clause]:
         piece = text[start:end].strip()
         if piece:
             # What is to stop is not what is asked for: "stop excluding X" takes something out, and protects nothing.
-            found = lexicon.intents().find(re.sub(r"(?i)\bstop \w+ing\b", "remove", masked[start:end]), _VERBS)
+            words = re.sub(_GIVEN_UP, "remove", masked[start:end])
+            found = lexicon.intents().find(re.sub(_DESCRIBING, "that", words), _VERBS)
             found |= {"protect"} if re.match(f"(?i){_PROVISO}|{_NO_CHANGE}", piece) else set()
             # "Don't touch X or Y, and Z": a bare list item goes with the clause before it.
             bare = not found - {"relative"} and len(terms(piece)) <= 2

@@ -195,10 +195,12 @@ def _by_condition(done: Sequence[Site], peers: Sequence[Site], request: Request)
     chosen = dict.fromkeys(site.leaf.record for site in done)
     left = dict.fromkeys(site.leaf.record for site in peers if site.leaf.record not in chosen)
     rare = few(len(peers), len(done)) or few(len({site.leaf for site in peers}), len(chosen))
+    # Another record may well hold the same figure by chance, so "all" need not mean every place that has it.
+    figures = len({site.token for site in done}) == 1 and done[0].token[:1].isdigit()
     condition = None
     if (
         left
-        and (len(left) > 2 or (request and (len(left) > 1 or not request.permits("everywhere"))))
+        and (len(left) > 2 or (request and (len(left) > 1 or figures or not request.permits("everywhere"))))
         and budget.allows(len(chosen) + len(left), _MOST_RECORDS, "records", "why some records changed and others not")
     ):
         from tieout.checker.conditions import learn  # late: most patterns have no condition
@@ -226,7 +228,7 @@ def protected(leaf: Item, done: Sequence[Site], request: Request, strictly: bool
 
     named = words(leaf) & {term for clause in request.limits for term in clause.terms}
     if strictly:
-        whole = [clause.terms - request.terms for clause in request.limits]
+        whole = [clause.pointers - request.terms for clause in request.limits]
         return any(wanted and wanted <= named for wanted in whole)
     sample = [words(site.leaf) for site in done[:: max(1, len(done) // 30)]]
     return any(2 * sum(term in other for other in sample) < len(sample) for term in named)

@@ -26,18 +26,20 @@ _DATE = (
     rf"|{MONTH}\.? \d\d?(?:st|nd|rd|th)?,? \d{{4}}"
 )
 _NUMBER = (
-    r"(?<!\d,)\d{1,3}(?:,\d{3})+(?:\.\d+)?(?!\d|,\d)|\d{1,3}(?:\.\d{3})+,\d+|(?<![\d,])\d+,\d\d?(?=\s?[€%]|$| EUR)"
+    r"(?<!\d,)\d{1,3}(?:,\d{3})+(?:\.\d+)?(?!\d|[,.]\d)|\d{1,3}(?:\.\d{3})+,\d+|(?<![\d,])\d+,\d\d?(?=\s?[€%]|$| EUR)"
     r"|\d+(?:\.\d+)?(?:[eE][-+]?\d{1,3}\b)?|(?<![\w.)])\.\d+"
 )
 # No-break spaces are tokens, so that losing one is seen.
 _TOKEN = (
     r"(?<![\w+/=])[A-Za-z\d+/=]{1000,}+|"  # an embedded picture or key, which has no words to compare
+    r"(?<![\w:])[\dA-Fa-f]{2}(?::[\dA-Fa-f]{2}){5,}+|"  # a hardware address or fingerprint, whose pieces are no times
     rf"\d{{8}}T\d{{6}}|(?:{_DATE})(?:[T ](?=\d\d:)(?:{CLOCK}))?(?!\d)|(?:{CLOCK})(?![\d:])|\d+(?:\.\d+){{2,}}"
     rf"|(?:(?<![\w)\]%.-])[-−](?=\.?\d))?(?:{_NUMBER})"
     rf"|[{CJK}]|[^\W\d{CJK}][^\W{CJK}]*(?:['’][a-z]{{1,2}}\b)?|[^ \t\n\r]"
 )
 _IS_NUMBER = re.compile(r"[-−]?(?:\d[\d.,]*|\.\d+)(?:[eE][-+]?\d{1,3})?")
 _PART = rf"[{CJK}]+|\d+(?:\.\d+)*|[A-Z]+(?![^\W\dA-Z_{CJK}])|[^\W\d_{CJK}][^\W\dA-Z_{CJK}]*"
+_PLURAL_ACRONYM = re.compile(r"s(?<=[A-Z][A-Z]s)\b")
 # A full-width comma is punctuation, unless it sets off three full-width digits.
 _WIDE_FIGURE = "(?<![０-９])－?[０-９]+(?:[．／－：][０-９]+|，[０-９]{3}(?![０-９]))*"
 _CACHE = 1 << 16
@@ -254,7 +256,7 @@ def stem(word: str, whole: bool = False) -> str:
 def parts(text: str) -> tuple[str, ...]:
     """Words in lower case, with identifiers taken apart and Chinese as overlapping pairs of characters."""
     found: list[str] = []
-    for part in _compiled(_PART, text.isascii()).findall(simplified(text)):
+    for part in _compiled(_PART, text.isascii()).findall(_PLURAL_ACRONYM.sub("", simplified(text))):
         if has_cjk(part):
             found += [part[at : at + 2] for at in range(max(1, len(part) - 1))]
         else:

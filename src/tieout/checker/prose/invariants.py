@@ -64,6 +64,7 @@ def _names(text: str) -> Iterator[Fact]:
         if (
             len(word) > 1
             and word.casefold() not in lexicon.stop_words()
+            and word not in lexicon.listed("", "no_names")
             and (marked or (word[0].isupper() and not opens))
         ):
             yield Fact("name", stem(word.casefold()), word, start)

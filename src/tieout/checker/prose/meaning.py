@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 
 from tieout.checker import lexicon
 from tieout.checker.sequence import hunks
@@ -78,6 +79,12 @@ def flips(was: str, now: str) -> Iterator[str]:
         yield f"“{clip(was, 100)}” no longer excludes anything"
         return
     modals = lexicon.phrases("meaning", *_MODALS)
+    force = [modals.find(_joined(side)) for side in (old, new)]
+    qualified = _negates_a_modal(old) or _negates_a_modal(new) or "only" in (*old, *new) or has_cjk(was)
+    subjects = [{a for a, b in pairwise(side) if modals.find(b)} for side in (old, new)]
+    if force in ([{"may"}, {"must"}], [{"must"}, {"may"}]) and not qualified and subjects[0] == subjects[1]:
+        yield f"{'an option became a promise' if 'may' in force[0] else 'a duty became an option'}: “{clip(now, 140)}”"
+        return
     for i1, i2, j1, j2 in hunks(old, new):
         gone, came = old[i1:i2], new[j1:j2]
         wide = 1 if has_cjk(was) else 0
@@ -101,6 +108,11 @@ def flips(was: str, now: str) -> Iterator[str]:
             if strong and (not before <= modals.find(_joined(new)) or len(gone) + len(came) == 2):
                 yield f"“{_joined(gone)}” became “{_joined(came)}” in “{clip(now, 160)}”"
                 return
+
+
+def _negates_a_modal(words: list[str]) -> bool:
+    modals = lexicon.phrases("meaning", *_MODALS)
+    return any(modals.find(_joined(words[max(0, at - 3) :])) for at in _negations(words))
 
 
 def lost_exception(was: str, now: str) -> str:
@@ -142,7 +154,7 @@ def _lone_clause(first: list[str], second: list[str]) -> str:
         head = re.search(rf"(?:{marks})[会有能要得可再用]*(.)", re.sub(harmless, "", clause))
         if (
             head
-            and head[1] in other
+            and (head[1] in other or any(a + b in other for a, b in pairwise(clause[clause.find(head[1]) :])))
             and likeness(clause, other) >= 0.5
             and not rivals
             and not lexicon.phrases("meaning", "like_negation").find(fresh)

@@ -32,6 +32,7 @@ class Licence:
     old_text: str  # all of each side
     new_text: str
     translated: bool = False
+    foreign: bool = False  # in its language, a capital letter may mark no name
 
     @cached_property
     def old_keys(self) -> set[str]:
@@ -210,7 +211,8 @@ def _facts(bead: Bead, around: Bead, passage: Sides, licence: Licence) -> Iterat
 def _free_name(fact: Fact, licence: Licence, everywhere: set[str]) -> bool:
     """A name may give way to a pronoun, or come in for one, so long as both sides know it."""
     return fact.key in everywhere or (
-        licence.translated and not any(char.isdigit() or char == "_" for char in fact.text)
+        (licence.translated or (licence.foreign and fact.text.istitle()))
+        and not any(char.isdigit() or char == "_" for char in fact.text)
     )
 
 

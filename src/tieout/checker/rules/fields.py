@@ -112,11 +112,14 @@ def _peers(holders: Sequence[Item], leaves: Sequence[Item]) -> list[Item]:
     """The other surviving records of the same kind."""
     kinds, known = {(holder.kind, holder.name if holder.listed else "") for holder in holders}, set(holders)
     parents, keys = {holder.parent for holder in holders}, {holder.node.key for holder in holders}
+    # Records of one name under several keys of a map, as the operations of an API are.
+    cousins = {(holder.name, holder.parent.parent) for holder in holders if holder.parent and len(parents) > 1}
     return [
         item
         for item in dict.fromkeys(leaf.parent for leaf in leaves if leaf.parent)
         if item.mate and item not in known and (item.kind, item.name if item.listed else "") in kinds
-        if (item.parent in parents or item.listed) and (len(keys) > 1 or item.node.key in keys)
+        if item.parent in parents or item.listed or (item.parent and (item.name, item.parent.parent) in cousins)
+        if (len(keys) > 1 or item.node.key in keys)
     ]
 
 
@@ -302,6 +305,9 @@ def dropped(diff: Diff, account: Account) -> None:
         if moved and not blank:
             claim.kind, claim.summary, claim.tied = "moved", f"field {name}, into other values", True
             strays = [item for item in items if not set(atoms(item.words())) <= fresh]
+            # Where nearly all went to other fields of their own record, so must the rest.
+            astray = [item for item in items if not _stayed_home(item)]
+            strays = astray if few(len(astray), len(items) - len(astray)) else strays
             claim.flags += [flag_lost([item]) for item in strays]
         empty = [item for item in items if not item.content]
         if keeping and few(len(items) - len(empty), len(empty)) and any(item.content for item in keeping):
@@ -313,6 +319,11 @@ def dropped(diff: Diff, account: Account) -> None:
         account.claims.append(claim)
         diff.close([*items, *heading])
     _spread_tie(account)
+
+
+def _stayed_home(item: Item) -> bool:
+    home = item.parent.mate if item.parent else None
+    return home is not None and set(atoms(item.words())) <= {w for leaf in home.leaves[:200] for w in atoms(leaf.text)}
 
 
 def _spread_tie(account: Account) -> None:

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence, Set
-from itertools import islice, pairwise
+from itertools import combinations, islice, pairwise
 
 from tieout.checker.account import Account, Claim, Flag, flag_added, flag_lost, flag_value, listing
 from tieout.checker.diff import Diff, runs
@@ -13,6 +13,8 @@ from tieout.checker.sequence import few, grouped
 from tieout.checker.tokens import atoms
 from tieout.document import Role
 from tieout.nouns import counted, plural
+
+_MOST_PAIRED = 5000  # records among which repeats are also sought by pairs of fields
 
 
 def shared_frames(diff: Diff, account: Account) -> None:
@@ -227,6 +229,11 @@ def _repeats(items: list[Item], kept: list[Item], diff: Diff, account: Account) 
     if not account.request.permits("dedupe"):
         return items
     rows = {item: facts(item) | {"": item.words()} for item in (*items, *kept)}
+    # A repeat may be one of two fields together, as the same person for the same book.
+    fields = [name for name in rows[items[0]] if name and "," not in name][:8] if len(rows) <= _MOST_PAIRED else []
+    for a, b in combinations(fields, 2):
+        for row in rows.values():
+            row[f"{a} and {b}"] = f"{row.get(a, '')} {row.get(b, '')}"
     best: tuple[float, str, list[Item], list[Item]] | None = None
     for name in dict.fromkeys(["", *rows[items[0]]]):
         counts = Counter(atoms(rows[item].get(name, "")) for item in kept)
@@ -234,6 +241,7 @@ def _repeats(items: list[Item], kept: list[Item], diff: Diff, account: Account) 
         alike = grouped(kept, lambda item: atoms(rows[item].get(name, "")))
         left = [item for key, group in alike.items() if key for item in group[1:]]
         errors = len(items) - len(repeats) + len(left) - 1.5 * account.request.names(name)
+        errors += 1.6 * (" and " in name and name not in fields)
         if repeats and few(len(left), max(3, len(repeats))) and (best is None or errors < best[0]):
             best = errors, name, repeats, left
     if best is None:

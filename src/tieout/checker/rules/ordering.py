@@ -17,7 +17,7 @@ from tieout.checker.rules.entries import heads_among
 from tieout.checker.rules.splitting import sorter
 from tieout.checker.sequence import few, grouped, rising
 from tieout.checker.terms import terms
-from tieout.checker.tokens import atoms, day_of, simplified, sole_quantity
+from tieout.checker.tokens import atoms, day_of, shape, simplified, sole_quantity
 from tieout.document import Role
 from tieout.nouns import counted
 
@@ -187,6 +187,10 @@ def _keys(texts: Sequence[str | None]) -> Iterator[list[Any]]:
             yield [value and (value.other or value.value) for value in values]
         if any(value and value.unit == "date" for value in values):
             yield [value and day_of(value.value).timetuple()[1:3] for value in values]
+        if any(value and value.unit == "time" for value in values):
+            # Beside 1:02:11, 48:17 is minutes and seconds.
+            short = [bool(re.fullmatch(r"\d+:\d\d", text or "")) for text in texts]
+            yield [value and value.value / (60 if brief else 1) for value, brief in zip(values, short, strict=True)]
         return
     for spelling in _SPELLINGS:
         yield [spelling(simplified(text)) if text else None for text in texts]
@@ -239,8 +243,17 @@ def _sorting(items: Sequence[Item], request: Request) -> _Sorting | None:
         while 0 <= start < len(items) and old_order[start] == start:
             stayed.add(start)
             start += step
-    strays = [at for at in strays if at not in stayed]
+    strays = [at for at in strays if at not in stayed or _is_ordinary(items[at], items, keys[at], name, request)]
     return _Sorting("by " + ", then ".join(map(str, by)), strays, request.names(name), tuple(by))
+
+
+def _is_ordinary(item: Item, items: Sequence[Item], key: object, name: str, request: Request) -> bool:
+    """Whether a row is as full as the others and no total, so that a sort by a figure was meant for it too."""
+    if item.kind != "row" or not isinstance(key, float) or request.limits or not request.names(name):
+        return False
+    shapes = [[shape(cell.text)[-1:] for cell in row.children] for row in (item, *items[:50])]
+    special = lexicon.phrases("manner", "total").find(item.words()) or request.mentions(item.leaves[0].text)
+    return not special and 2 * shapes.count(shapes[0]) > len(shapes)
 
 
 def _off_the_alphabet(items: Sequence[Item], request: Request) -> Item | None:

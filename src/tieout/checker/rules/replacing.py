@@ -123,17 +123,20 @@ def _claim(was: str, now: str, edits: list[Edit], changes: _Changes, request: Re
     left = [site for site in _occurrences(was, edits, diff, request) if not has_own_label(site, done, request)]
     if not any(map(is_quoted, done[:300])):
         left = [site for site in left if not is_quoted(site)]  # a name in code, and the same word in a message
+    if not any(map(_names_an_argument, done[:300])):
+        left = [site for site in left if not _names_an_argument(site)]
     left = _within_the_stated(left, done, was, request)
     changes.weighed += len(left)
     judged = reach(done, left, request)
     missed = judged.skipped
-    if not missed and tied and now and not quantity(was) and request.permits("everywhere") and len(left) <= 1:
+    is_named = not quantity(was) and (not was[0].isdigit() or request.mentions(was) == 1)
+    if not missed and tied and now and is_named and request.permits("everywhere") and len(left) <= 1:
         missed = [site for site in left if not protected(site.leaf, done, request)]
     elif (
         not missed
         and (tied or not request)
         and now
-        and (not quantity(was) or (len(was) > 2 and request.mentions(was) == 1))
+        and (is_named or (len(was) > 2 and request.mentions(was) == 1))
         and few(len(left), len(done))
     ):
         # A word that changed in every kind of place was meant to change everywhere.
@@ -214,6 +217,12 @@ def _within_the_stated(left: list[Site], done: Sequence[Site], was: str, request
         if done and all(inside(site, name) for site in done[:300]):
             return [site for site in left if inside(site, name)]
     return left
+
+
+def _names_an_argument(site: Site) -> bool:
+    """Whether a word of code is the name in `call(name=value)`, which belongs to what is called."""
+    assigned = _neighbour(site, 1) == "=" != _neighbour(site, 2)
+    return site.leaf.role is Role.CODE and assigned and _neighbour(site, -1) == "," and "(" in site.leaf.text
 
 
 def _neighbour(site: Site, step: int) -> str:

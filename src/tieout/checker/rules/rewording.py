@@ -3,13 +3,14 @@
 from collections import Counter
 from collections.abc import Sequence
 
+from tieout.checker import lexicon
 from tieout.checker.account import Account, Claim, Flag, flag_edit, flag_value
 from tieout.checker.diff import Diff, Edit
 from tieout.checker.items import Item
 from tieout.checker.request import Request
 from tieout.checker.sequence import few, grouped
 from tieout.checker.terms import terms
-from tieout.checker.tokens import atoms, clip, is_word, quantity
+from tieout.checker.tokens import atoms, clip, has_cjk, is_word, quantity
 from tieout.document import Role
 from tieout.nouns import counted
 
@@ -86,7 +87,7 @@ def find(diff: Diff, account: Account) -> None:
     from tieout.checker.prose.passages import Licence, compare  # late: most edits reword nothing
 
     sides = [" ".join(leaf.text for leaf in side) for side in (diff.old_leaves, diff.new_leaves)]
-    licence = Licence(request, sides[0], sides[1], translated)
+    licence = Licence(request, sides[0], sides[1], translated, _is_foreign(olds))
     claim = Claim("translated" if translated else "reworded", counted(len(olds or news), "passage"), [], tied=True)
     claim.instances = [(leaf, leaf.mate) for leaf in olds] or [(None, leaf) for leaf in news]
     claim.doubt = "the meaning of the translation" if translated else "the meaning of the new wording"
@@ -110,6 +111,13 @@ def find(diff: Diff, account: Account) -> None:
     if not translated:
         return
     diff.close(edit for edit in diff.edits if edit.old.role is Role.STYLE and edit.old.name != "link")
+
+
+def _is_foreign(leaves: Sequence[Item]) -> bool:
+    """Whether sentences in Latin letters lack the small words of any language that the word lists know."""
+    sentences = (leaf.text for leaf in leaves[:200] if not has_cjk(leaf.text))
+    words = [word for text in sentences for word in atoms(text) if word.isalpha()]
+    return len(words) >= 20 and 12 * sum(word in lexicon.stop_words() for word in words) < len(words)
 
 
 def _place(leaf: Item) -> tuple[str, int]:

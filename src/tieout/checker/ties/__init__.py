@@ -41,7 +41,7 @@ def explain(diff: Diff, account: Account) -> None:
         company.find(ties)
         consequences.find(diff, account, ties.outbid)
         places.by_elimination(ties)
-        company.separators(ties)
+        company.at_the_end(ties)
         consequences.patterns(diff, account)
         second_look.take(ties)
     else:

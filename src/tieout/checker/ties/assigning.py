@@ -8,13 +8,13 @@ from tieout.checker.request import Request
 from tieout.checker.sequence import grouped
 from tieout.checker.sites import Reach, Site
 
-_LEAST = 3  # fewer records meet some condition by chance
+_LEAST = 2  # fewer records meet some condition by chance
 
 
 def find(diff: Diff, request: Request) -> Iterator[Flag]:
     changed = (leaf for leaf in diff.touched if leaf.field and leaf.record.listed and leaf.mate)
     for (field, value), leaves in grouped(changed, lambda leaf: (leaf.field, leaf.mate and leaf.mate.text)).items():
-        if len(leaves) < _LEAST or not value or request.mentions(value) < 1:
+        if len(leaves) < _LEAST or not value:
             continue
         from tieout.checker.conditions import learn  # late: most edits assign nothing
 
@@ -25,7 +25,9 @@ def find(diff: Diff, request: Request) -> Iterator[Flag]:
             if leaf.field == field and leaf.record.listed and leaf.mate and leaf.mate.text == leaf.text != value
         }
         condition = learn(list(chosen), list(left), request)
-        if condition and condition.asked and len(condition.wrongly_chosen) + len(condition.wrongly_left) == 1:
+        if not condition or len(chosen) - len(condition.wrongly_chosen) < _LEAST:
+            continue
+        if condition.asked and len(condition.wrongly_chosen) + len(condition.wrongly_left) == 1:
             skipped = [Site(left[record], 0) for record in condition.wrongly_left]
             overreached = [Site(chosen[record], 0) for record in condition.wrongly_chosen]
             for flag in Reach(skipped, overreached).flags(lambda _: value):

@@ -78,13 +78,15 @@ def find(ties: Ties) -> None:
                 ties.accept_items(unit, None)
 
 
-def separators(ties: Ties) -> None:
-    """Again at the end, when all that came, went or moved is known."""
+def at_the_end(ties: Ties) -> None:
+    """Separators, and the other end of a swap, once all that came, went or moved is known."""
     moved = (
         item for claim in ties.account.claims if claim.kind == "moved" for pair in claim.instances for item in pair
     )
     places = [*ties.items, *filter(None, moved)]
     ties.accept([edit for edit in ties.diff.edits if _is_separator(edit, places)], None)
+    crossed = {(edit.new.text, edit.old.text) for edit in ties.edits if ties.request.permits("swap")}
+    ties.accept([edit for edit in ties.diff.edits if (edit.old.text, edit.new.text) in crossed], None)
 
 
 def _is_blank_to_fill(text: str) -> bool:

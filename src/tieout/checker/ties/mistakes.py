@@ -64,7 +64,7 @@ def overrun(chosen: Sequence[Unit], ties: Ties) -> list[Item]:
     ):
         leaves = named[0].part.leaves
         to_the_end = len(rest) > 1 and not any(leaf.content for leaf in leaves[rest[-1].first + rest[-1].size :])
-        if to_the_end or (named[0].kind != "section" and rest[0].kind == "section"):
+        if to_the_end or rest[0].kind == ("heading" if named[0].kind == "section" else "section"):
             return rest
     return []
 

@@ -33,7 +33,7 @@ def removals(ties: Ties) -> None:
         for unit in open_units:
             ties.accept_items(unit, None)
         return
-    filtered = any(claim.lossy and claim.tied for claim in ties.account.claims)
+    filtered = any((claim.lossy or claim.kind == "filtered") and claim.tied for claim in ties.account.claims)
     cut = {term for edit in ties.edits if not edit.now for term in terms(edit.was)} & request.terms
     for clause in (clause for clause in request.asks if clause.permits & {"remove", "dedupe"}):
         scored = [(_score(unit, clause, ties), unit) for unit in open_units]

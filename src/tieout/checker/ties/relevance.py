@@ -78,7 +78,7 @@ class Relevance:
             rings.append((0.8, self._held(item.record)))
         siblings = item.parent.children if item.parent else []
         remarks = [other for other in siblings[max(0, item.index - 1) : item.index + 2] if other.role is Role.COMMENT]
-        rings += [(0.8, self._held(other)) for other in remarks]
+        rings += [(0.8, self._held(other)) for other in remarks if not _heads_the_next(other, item)]
         for holder in item.ancestors():
             own = (leaf for leaf in holder.leaves[:2] if holder.listed or not leaf.record.listed)
             heads = " ".join(leaf.text for leaf in own)
@@ -92,7 +92,7 @@ class Relevance:
             rings += [
                 (0.3, self._held(other))
                 for other in siblings[max(0, item.index - 2) : item.index + 3]
-                if other.size < 6
+                if other.size < 6 and not (other.role is Role.COMMENT and _heads_the_next(other, item))
             ]
         return [*rings, (0.4, self.shared(item.part.name) if self._several else set())]
 
@@ -129,3 +129,8 @@ class Relevance:
                     item, other, without | (self.request.terms if other.protects else clause.terms)
                 )
         return score
+
+
+def _heads_the_next(remark: Item, item: Item) -> bool:
+    """Whether a comment comes after a blank line below an item, and so speaks of what follows."""
+    return item.part.document.text.count("\n", item.node.end, remark.node.start) > 1

@@ -15,6 +15,7 @@ from tieout.checker.ties import (
     halfway,
     literals,
     pasting,
+    row_sums,
     seams,
     substitution,
     undone,
@@ -41,7 +42,8 @@ def at_the_whole(diff: Diff, account: Account) -> None:
     if sum(len(part.leaves) for part in diff.olds) > _MOST_VALUES:
         return
     account.flags += islice(
-        chain(pasting.find(diff, account.request), workmanship.stray_rows(diff, account.request)), 1
+        chain(pasting.find(diff, account.request), workmanship.stray_rows(diff, account.request), row_sums.find(diff)),
+        1,
     )
     if not _is_plain(account) or account.flags:
         return

@@ -51,13 +51,15 @@ def _replaces_its_label(edit: Edit) -> bool:
 
 
 def _turns_too(edit: Edit, ties: Ties) -> bool:
-    """Whether a name that the request replaces took an obligation or a negation with it."""
-    if edit.old.role is not Role.PROSE or has_cjk(edit.was):
+    """Whether a name that the request replaces took an obligation, a negation or an operator with it."""
+    if edit.old.role not in (Role.PROSE, Role.CODE) or has_cjk(edit.was):
         return False
     sides = edit.gone, edit.came
     rests = [[word for word in side if not (terms(word) and ties.request.mentions(word) == 1)] for side in sides]
     if any(len(rest) == len(side) or any(map(terms, rest)) for rest, side in zip(rests, sides, strict=True)):
         return False
+    if edit.old.role is Role.CODE:
+        return "".join(rests[0] + rests[1]) in ("!", "not", "~", "-") and ties.request.permits("everywhere")
     spoken_of = lexicon.phrases("meaning", "must", "may", "negation").find(" ".join(c.text for c in ties.request.asks))
     return not spoken_of and is_charged(" ".join(rests[0]), " ".join(rests[1]))
 
@@ -73,6 +75,8 @@ def _states(clause: Clause, edit: Edit, ties: Ties) -> bool:
     """Whether a clause gives an edit's new value, or asks for its old one to go."""
     # Recasting code changes its keywords too, to ones that the request may name.
     keyword = edit.old.role is Role.CODE and "restructure" in clause.permits and edit.now.isalpha()
+    if "comments" in clause.permits and not edit.hunk[0] and edit.was + edit.now in ("#", "//", ";", "--", "%"):
+        return True  # a line that was commented out, or brought back
     if not edit.now and len(atoms(edit.new.text)) > 1 and atoms(edit.new.text) in map(atoms, clause.quotes):
         return True  # what is left is what the clause quotes
     if ties.bulk and edit.was and not keyword:
@@ -130,7 +134,7 @@ def _switches(edit: Edit, clause: Clause) -> bool:
 def _award(clause: Clause, model: Edit, edits: Sequence[Edit], ties: Ties) -> None:
     """Give a value to the place that its clause fits best, and to those that it fits as well."""
     request, relevance = ties.request, ties.relevance
-    unit = stretch(model.old.text, model.hunk[1], model.hunk[1] + 1)
+    unit = stretch(model.old.text, model.hunk[1], model.hunk[1] + 1 + has_cjk(model.old.text))
     measures = (term for term in clause.terms if lexicon.scales("measures").find(term))
     own = frozenset([*terms(f"{model.now} {model.was} {unit}"), *measures, *ties.new_values])
     starts = untouched(ties.diff, model.gone[0].__eq__) if model.gone and not model.in_name else []
@@ -166,6 +170,8 @@ def _award(clause: Clause, model: Edit, edits: Sequence[Edit], ties: Ties) -> No
             return True  # it fits as well, or the request names it in its own right
         if model.old.role is Role.COMMENT and (edit.was, edit.now) == (model.was, model.now):
             return True  # a comment speaks the request's language, and tells of what it stands above
+        if edit.old.text == model.old.text and not (distinctive or edit.old.field) and behind >= 2 * _LEAD:
+            return False  # the same line under another heading: the words that the two share tell nothing
         # A table in running text repeats what the text says, which a row of data does not.
         digest = bool(edit.old.field) and edit.old.part.document.family == "prose" and not model.old.field
         if edit.was != model.was or (edit.old.field and edit.old.role is not Role.PROSE and not distinctive + digest):
@@ -228,6 +234,7 @@ def _award(clause: Clause, model: Edit, edits: Sequence[Edit], ties: Ties) -> No
         spread = distinctive and (
             request.permits("everywhere")
             or len(chosen) > 1
+            or (_is_full_date(model) and site.leaf.role is Role.PROSE and site.leaf.text != model.was)
             or (score >= FLOOR and (quoted or model.old.text != model.was))
         )
         in_each = "everywhere" in clause.permits and len(chosen) > 1 and site.leaf.field == model.old.field != ""
@@ -248,7 +255,8 @@ def _in_a_sibling(other: Item, best: Item, asked: frozenset[str]) -> bool:
     mine, theirs = ({holder.parent: holder for holder in leaf.ancestors()} for leaf in (best, other))
     for a, b in ((mine[parent], theirs[parent]) for parent in mine if parent in theirs):
         if a is not b and a.kind == b.kind:
-            named, unnamed = (set(terms(holder.node.key)) for holder in (a, b))
+            heads = (holder.node.key or holder.leaves[0].text * (other.role is Role.CODE) for holder in (a, b))
+            named, unnamed = (set(terms(head)) for head in heads)
             return not asked.isdisjoint(named - unnamed) and asked.isdisjoint(unnamed - named)
     return False
 
@@ -262,6 +270,12 @@ def _keeps(clause: Clause, edit: Edit, site: Site, ties: Ties) -> bool:
 
 def _sign(site: Site) -> str:
     return "".join(tokens(site.leaf.text)[max(0, site.at - 1) : site.at])
+
+
+def _is_full_date(edit: Edit) -> bool:
+    """Whether an edit changed a date in running text, which is seldom there twice for two reasons."""
+    step = step_of(edit)
+    return bool(step and step.old.unit == "date") and edit.old.role is Role.PROSE
 
 
 def _is_sum(edit: Edit) -> bool:
