@@ -180,3 +180,55 @@ def test_totals_by_group_are_recomputed() -> None:
     quiet(check_files(source, source | {"totals.csv": summary}, asked))
     wrong = source | {"totals.csv": edit(summary, "244", "226")}
     assert only(check_files(source, wrong, asked), "226").expected == "244"
+
+
+def test_sections_of_settings_as_an_array():
+    hosts = [("shop", 30, 5, "yes"), ("pay", 15, 3, "yes"), ("cdn", 120, 10, "yes"), ("erp", 300, 25, "no")]
+    hosts += [("wiki", 60, 8, "yes")]
+    before = "".join(
+        f"[{n}]\nurl = https://{n}.example\nevery = {e}\nwait = {w}\ntls = {t}\n\n" for n, e, w, t in hosts
+    )
+    rows = [
+        {"name": n, "url": f"https://{n}.example", "every": e, "wait": w, "tls": t == "yes"} for n, e, w, t in hosts
+    ]
+    after, asked = json.dumps(rows, indent=1), "Turn it into a JSON array, with real booleans"
+    quiet(check_files({"a.ini": before}, {"a.json": after}, asked))
+    only(check_files({"a.ini": before}, {"a.json": edit(after, "false", "true")}, asked), "tls")
+
+
+def test_one_sign_may_not_turn():
+    sums = [("Bread", 2.4), ("Train", 31.5), ("Refund", -18.75), ("Soap", 3.1), ("Paint", 44.2), ("Seeds", 6.8)]
+    before = {"spent.csv": "what,amount\n" + "".join(f"{what},{amount}\n" for what, amount in sums)}
+    after = "| Item | Cost |\n|---|---|\n" + "".join(f"| {what} | {amount} |\n" for what, amount in sums)
+    quiet(check_files(before, {"spent.md": after}, "Make it a Markdown table"))
+    only(check_files(before, {"spent.md": edit(after, "-18", "18")}, "Make it a Markdown table"), "18.75")
+
+
+def test_each_repeat_of_a_field_gets_its_row():
+    goods = {"Kettle": ["red", "cream"], "Pan": ["black"], "Mug": ["blue", "green", "sand"], "Jug": ["white"]}
+    goods |= {"Tray": ["oak", "ash"], "Bowl": ["grey"]}
+    items = (
+        f"<item><title>{title}</title><price>{len(title) + at}.50</price><shades>"
+        + "".join(f"<shade>{shade}</shade>" for shade in shades)
+        + "</shades></item>\n"
+        for at, (title, shades) in enumerate(goods.items())
+    )
+    before, asked = {"goods.xml": f"<items>\n{''.join(items)}</items>\n"}, "Convert to CSV, one row per shade"
+    rows = (f"{title},{len(title) + at}.50,{s}\n" for at, (title, shades) in enumerate(goods.items()) for s in shades)
+    after = "title,price,shade\n" + "".join(rows)
+    quiet(check_files(before, {"goods.csv": after}, asked))
+    only(check_files(before, {"goods.csv": without(after, "green")}, asked), "green", "lost")
+
+
+def test_a_paragraph_above_a_table_keeps_each_sentence():
+    rows = [(f"R{100 + at}", f"Route {name}", 10 + at) for at, name in enumerate("ABCDEFGHIJKL")]
+    note = "Buses leave the square on the hour. Folding cycles must stay in the rear rack."
+    cells = "".join(f"<tr><td>{a}</td><td>{b}</td><td>{c}</td></tr>\n" for a, b, c in rows)
+    page = (
+        f"<h1>Buses</h1>\n<p>{note}</p>\n<table>\n<tr><th>Code</th><th>Name</th><th>Stops</th></tr>\n{cells}</table>\n"
+    )
+    after = f"# Buses\n\n{note}\n\n| Code | Name | Stops |\n|---|---|---|\n"
+    after += "".join(f"| {a} | {b} | {c} |\n" for a, b, c in rows)
+    quiet(check_files({"bus.html": page}, {"bus.md": after}, "Convert to Markdown"))
+    short = after.replace(" Folding cycles must stay in the rear rack.", "")
+    only(check_files({"bus.html": page}, {"bus.md": short}, "Convert to Markdown"), "Folding", "lost")

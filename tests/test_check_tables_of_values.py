@@ -124,3 +124,41 @@ def test_a_product_that_the_edit_keeps_up_holds_in_every_row():
     asked = "Bring every rate below 11.00 up to it, and redo the pay"
     quiet(check("pay.csv", sheet(0), sheet(11), asked))
     only(check("pay.csv", sheet(0), sheet(11, stale="Di"), asked), "Di")
+
+
+def test_a_weighted_sum():
+    marks = [(62, 48), (71, 80), (55, 59), (90, 67), (43, 76), (68, 68), (81, 52)]
+    before = "id,essay,exam\n" + "".join(f"S{at},{a},{b}\n" for at, (a, b) in enumerate(marks))
+    rows = (f"S{at},{a},{b},{0.3 * a + 0.7 * b:.1f}\n" for at, (a, b) in enumerate(marks))
+    after, asked = "id,essay,exam,final\n" + "".join(rows), "Add a final mark: 30% essay, 70% exam"
+    quiet(check("marks.csv", before, after, asked), "added")
+    assert only(check("marks.csv", before, edit(after, "73.9", "83.1"), asked), "S3").expected == "73.9"
+
+
+def test_an_amount_follows_its_rounded_price():
+    def bill(factor):
+        lines = [(4, 5400), (1, 320), (2, 980), (3, 460), (4, 2750), (1, 1380), (6, 700)]
+        rows = ((at, count, round(price * factor + 1e-9)) for at, (count, price) in enumerate(lines))
+        return "item,count,price,amount\n" + "".join(f"P{at},{n},{price},{n * price}\n" for at, n, price in rows)
+
+    quiet(check("bill.csv", bill(1), bill(0.95), "Take 5% off the prices, in whole pounds, and update the amounts"))
+
+
+def test_the_latest_of_each_repeat_stays():
+    names = ["Ada", "Ben", "Cy", "Di", "Eve", "Ben", "Ada", "Di", "Cy"]
+    lines = ["sent,name,meal\n", *(f"2024-03-{at + 10},{name},dish {at}\n" for at, name in enumerate(names))]
+    before, asked = "".join(lines), "Some answered twice. Keep only the latest for each name."
+    quiet(check("form.csv", before, "".join([lines[0], *lines[5:]]), asked), "filtered")
+    only(check("form.csv", before, "".join([lines[0], lines[3], *lines[5:9]]), asked), "2024-03-18", "lost")
+
+
+def test_a_setting_that_all_share_may_stand_once():
+    def plans(own):
+        days = {"basic": 30, "plus": 30, "team": 30, "firm": 90, "trial": 30}
+        entries = (f"  - name: {n}\n    seats: {len(n)}\n" + f"    notice: {d}\n" * own(d) for n, d in days.items())
+        return "plans:\n" + "".join(entries)
+
+    before, asked = plans(lambda _: True), "Pull the usual notice out into a defaults block"
+    head = "defaults:\n  notice: 30\n"
+    quiet(check("plans.yaml", before, head + plans(lambda days: days != 30), asked), "moved")
+    only(check("plans.yaml", before, head + plans(lambda _: False), asked), "90", "lost")

@@ -13,7 +13,7 @@ from tieout import progress
 from tieout.checker.items import Item, Part, link, unlink
 from tieout.checker.sequence import best_path, common, gaps, grouped, rising
 from tieout.checker.similarity import same_where_stable, similar, stability
-from tieout.checker.tokens import parts, quantity, shape, tokens
+from tieout.checker.tokens import TRUTHS, parts, quantity, shape, tokens
 from tieout.document import Role
 
 Pair = tuple[Item, Item]
@@ -268,9 +268,9 @@ class _Aligner:
         for i, j in common([item.digest for item in olds], [item.digest for item in news]):
             self.join(olds[i], news[j])
         self.exact_anywhere(_free(olds), _free(news))
-        retyped = grouped((item for item in _free(news) if item.name), lambda item: (item.name, item.text))
+        retyped = grouped((item for item in _free(news) if item.name), _untyped)
         for item in _free(olds):
-            if twins := _free(retyped.get((item.name, item.text), [])):
+            if twins := _free(retyped.get(_untyped(item), [])):
                 self.join(item, twins[0])
         self.by_likeness(*([item for item in _free(side) if not item.name and item.content] for side in (olds, news)))
         # A lost record and an invented one share some values by chance.
@@ -282,6 +282,10 @@ class _Aligner:
                 values = [other for other in holder.leaves[:200] if other.content]
                 if 2 * sum(other.mate is not None for other in values) <= len(values):
                     unlink(leaf)
+
+
+def _untyped(item: Item) -> tuple[str, str]:
+    return item.name, TRUTHS.get(item.text.casefold(), item.text)
 
 
 def _name(item: Item) -> str:

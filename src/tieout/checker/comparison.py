@@ -54,6 +54,8 @@ def account_for(olds: Sequence[Part], news: Sequence[Part], unchanged: Sequence[
     structured = all(part.document.family in ("table", "tree", "records", "office") for part in diff.news)
     code = any(part.document.family == "code" for part in diff.news)
     recast = structured and bool(diff.olds) and max(_share(diff.olds), _share(diff.news)) < 0.5
+    # Data in a new format is traced value by value, which open-ended work is not.
+    recast = recast or (structured and own.open_work and _formats(diff.olds).isdisjoint(_formats(diff.news)))
     replaced = {part.name for part in diff.olds}.isdisjoint(part.name for part in diff.news)
     invited = not code and (replaced or request.permits("restructure"))
     if recast or (own.trouble() > _MANY and (invited or _formats(diff.olds) != _formats(diff.news))):
@@ -67,10 +69,21 @@ def account_for(olds: Sequence[Part], news: Sequence[Part], unchanged: Sequence[
                 for claim in (claim for claim in own.claims if claim.kind == "converted"):
                     claim.flags.append(rejection(claim, claim.instances, ", which was not asked for", "unexplained"))
     account.absorb(own)
+    copied = any(claim.kind == "copied" for claim in account.claims)
+    if copied and not olds and (asked := _asks_to_move(request)):
+        message = f"a copy was made and nothing was taken out, though the request says “{clip(asked, 60)}”"
+        account.flags.append(Flag("duplicated", "unexplained", message, (), (), None, foreign[0].root.locate()))
     for part in vanished:
         if not any(leaf in carried for leaf in part.leaves) or not converted:
             _deleted(part, diff, account)
     return account
+
+
+def _asks_to_move(request: Request) -> str:
+    """A clause that opens with "move", where no other opens with keeping or copying."""
+    manner = lexicon.phrases("manner", "move", "copy", "spare")
+    orders = {way: clause.text for clause in request.asks for way in manner.find(clause.text.split()[0])}
+    return orders["move"] if orders.keys() == {"move"} else ""
 
 
 def _is_about_values(request: Request) -> bool:

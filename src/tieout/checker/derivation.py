@@ -1,8 +1,10 @@
 """Where a new column's values come from: a copy, a look-up, arithmetic on the record's other values, or a mapping."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import accumulate, combinations, permutations
 
 from tieout.checker import budget, tariffs
@@ -150,7 +152,13 @@ def _combine(first: Column, second: Column, operation: Callable[[float, float], 
     return found
 
 
-def _formulas(columns: dict[str, Column], size: int) -> Iterator[tuple[str, Callable[[], Column]]]:
+def _weighted(u: float, v: float, p: float, q: float) -> float:
+    return u * p + v * q
+
+
+def _formulas(
+    columns: dict[str, Column], size: int, weights: Sequence[float]
+) -> Iterator[tuple[str, Callable[[], Column]]]:
     """Expressions that a new column may be proportional to, simplest first."""
 
     def lazy(a: Column, b: Column, operation: Callable[[float, float], float]) -> Callable[[], Column]:
@@ -170,6 +178,9 @@ def _formulas(columns: dict[str, Column], size: int) -> Iterator[tuple[str, Call
         yield f"{a} ÷ {b}", lazy(x, y, lambda p, q: p / q)
         yield f"({a} − {b}) ÷ {b}", lazy(x, y, lambda p, q: (p - q) / q)
         yield f"{a} ÷ {b}²", lazy(x, y, lambda p, q: p / q / q)
+    for (a, x), (b, y) in combinations(list(columns.items())[:6], 2):
+        for u, v in permutations(weights[:4], 2):
+            yield f"({u:g} × {a} + {v:g} × {b})", lazy(x, y, partial(_weighted, u, v))
     for name, column in columns.items():
         yield f"running total of {name}", ready(list(accumulate(value or 0.0 for value in column)))
         yield f"change in {name}", lazy(column, [None, *column[:-1]], lambda p, q: p - q)
@@ -227,8 +238,10 @@ def _by_formula(columns: dict[str, Column], values: Sequence[str], request: Requ
             if x is not None and y is not None and target
         }
 
+    percentages = [float(figure) / 100 for figure in re.findall(r"(\d{1,3}(?:\.\d+)?) ?%", request.text)]
+    weights = percentages or [value.value for value in request.whole.quantities if value.unit == "number"]
     head = {name: column[:_SAMPLE] for name, column in columns.items()}
-    for at, (text, compute) in enumerate(_formulas(head, min(len(values), _SAMPLE))):
+    for at, (text, compute) in enumerate(_formulas(head, min(len(values), _SAMPLE), weights)):
         sample = list(points(compute(), _SAMPLE).values())
         order = [point.new for point in sorted(sample)]
         if len(sample) < 3 or not few(len(order) - max(len(rising(order)), len(rising(order[::-1]))), len(order)):
@@ -243,7 +256,7 @@ def _by_formula(columns: dict[str, Column], values: Sequence[str], request: Requ
             or not few(sum(not line.holds(p) for p in sample), len(sample))
         ):
             continue
-        column = next(formula for n, (_, formula) in enumerate(_formulas(columns, len(values))) if n == at)()
+        column = next(formula for n, (_, formula) in enumerate(_formulas(columns, len(values), weights)) if n == at)()
         found = points(column, len(values))
         if free and len(values) > _SAMPLE:
             line = fit(list(found.values()), request.whole.numbers) or line

@@ -35,6 +35,7 @@ def account_for(diff: Diff, account: Account, tables: Sequence[Facts]) -> None:
     filtering.shared_frames(diff, account)
     splitting.headings(diff, account)
     formatting.formulas(diff, account)
+    formatting.truths(diff, account)
     formatting.styles(diff)
     fields.follow_headings(diff)
     fields.exchanged(diff, account)

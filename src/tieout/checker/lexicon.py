@@ -10,7 +10,7 @@ from tieout.checker.tokens import CJK, simplified, stem
 
 _WORD = rf"[{CJK}]|[^\W_{CJK}]+(?:'[a-z]+)?"
 _ASCII_WORD = r"[^\W_]+(?:'[a-z]+)?"  # compiles a hundred times as fast
-_NOT_STEMMED = ("not", "they", "word", "words")  # or they would be taken for "note", "the" and "wordy"
+_NOT_STEMMED = ("not", "they", "word", "words", "wording")  # or they would be taken for "note", "the" and "wordy"
 _LONGEST_OBJECT = 8  # words
 
 

@@ -30,6 +30,7 @@ _PROVISO = r"\bwithout (?:chang|alter|touch|los|dropp|remov|delet|cutt|add|break
 _GIVEN_UP = r"(?i)\bstop \w+ing\b|(?<=\bwe )(?:don['’]?t|do not) \w+(?=.{0,60} any ?(?:more|longer)\b)"
 # "Rows that don't have a date" forbids nothing.
 _DESCRIBING = r"(?i)\b(?:that|who|which) (?:don['’]?t|do not|never)\b"
+_SO_LEAVE_IT = r"(?i)so (?:\S+ ){0,3}(?:it|that|them|those)\b"
 _NO_CHANGE = r"no [\w-]+ changes?\b"
 
 
@@ -224,6 +225,8 @@ def _clauses(text: str) -> list[Clause]:
             leader = last if bare and last and last.sentence == sentence else None
             protects = "protect" in found or bool(leader and leader.protects and not numbers_in(piece))
             permits = leader.permits if leader else frozenset(() if protects else found)
+            if protects and re.match(_SO_LEAVE_IT, piece):
+                clauses = _protecting_its_reason(clauses, sentence)
             clauses.append(Clause(piece, sentence, permits, protects))
             aside = masked[:start].endswith(("(", "（")) and masked.startswith((")", "）"), end)
             last = last if aside and last else clauses[-1]
@@ -231,6 +234,16 @@ def _clauses(text: str) -> list[Clause]:
     if len(clauses) == 1 and clauses[0].protects and _protects_only_beside(text):
         return [Clause(clauses[0].text, 0, frozenset(lexicon.intents().find(masked, _VERBS) - {"protect"}), False)]
     return clauses
+
+
+def _protecting_its_reason(clauses: list[Clause], sentence: int) -> list[Clause]:
+    """In "the price is not settled, so leave it alone", what is to be left is named by the words that come first."""
+    at = len(clauses)
+    while at and clauses[at - 1].sentence == sentence and not clauses[at - 1].numbers:
+        at -= 1
+    if all(clause.protects for clause in clauses[:at]):
+        return clauses  # or nothing would be asked
+    return [*clauses[:at], *(replace(clause, permits=frozenset(), protects=True) for clause in clauses[at:])]
 
 
 def _protects_only_beside(text: str) -> bool:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from tieout.checker import lexicon
 from tieout.checker.account import Claim, Flag, flag_lost, flag_value, listing, names_of
 from tieout.checker.conditions import learn
-from tieout.checker.conversion.rows import Cell, Row
+from tieout.checker.conversion.rows import Cell, Row, words_of
 from tieout.checker.conversion.trace import Tracer
 from tieout.checker.diff import runs
 from tieout.checker.items import Item, Part
@@ -60,6 +60,7 @@ def check(tracer: Tracer, kept: set[Part]) -> None:
         )
     _figures(tracer, kept)
     _words(tracer)
+    _sentences(tracer, kept, present)
     _partial_values(tracer)
     _order(tracer)
 
@@ -82,7 +83,13 @@ def _values(rows: Sequence[Row], tracer: Tracer, kept: bool) -> list[Cell]:
     """Flag the odd value that was not carried over, and return the fields that were not as a whole."""
     dropped = []
     entries = ((row, cell) for row in rows for cell in row.own if cell.words and cell.leaf.role is not Role.DERIVED)
-    for group in grouped(entries, lambda entry: entry[1].slot).values():
+
+    def column(cell: Cell) -> str:
+        """A field that a record repeats is one field, where each repeat became a row."""
+        first = cell.slot.rpartition(" (")[0]
+        return first if first in tracer.feeding and cell.slot not in tracer.feeding else cell.slot
+
+    for slot, group in grouped(entries, lambda entry: column(entry[1])).items():
         missing = [(row, cell) for row, cell in group if not cell.carried and cell not in tracer.flagged]
         missing = [(row, cell) for row, cell in missing if cell.leaf.field or len(cell.words) > 1]
         missing = [(row, cell) for row, cell in missing if not any(link in tracer.flagged for link in row.links)]
@@ -92,7 +99,7 @@ def _values(rows: Sequence[Row], tracer: Tracer, kept: bool) -> list[Cell]:
         missing = [(row, cell) for row, cell in missing if cell.text.casefold() not in blanks]
         if (
             carried >= 2
-            and group[0][1].slot in tracer.feeding | {group[0][1].leaf.kind * (not group[0][1].leaf.field)}
+            and slot in tracer.feeding | {group[0][1].leaf.kind * (not group[0][1].leaf.field)}
             and few(len(missing), carried + 1)
         ):
             for row, cell in missing:
@@ -143,6 +150,24 @@ def _words(tracer: Tracer) -> None:
         row, cell, words = short[0]
         message = f"“{('' if has_cjk(cell.text) else ' ').join(words)}” in {clip(cell.text, 100)} was not carried over"
         tracer.claim.flags.append(flag_value("lost", message, cell.leaf, row.links[0].item))
+
+
+def _sentences(tracer: Tracer, kept: set[Part], present: set[str]) -> None:
+    """A paragraph that came through word for word, but for one of its sentences."""
+    from tieout.checker.prose.sentences import split  # late: most conversions are of tables
+
+    if tracer.claim.flags or tracer.request.permits("summarise", "shorten"):
+        return
+    rows = (row for row in tracer.sources if row.item.part not in kept)
+    found = []
+    for cell in (cell for row in rows for cell in row.own if cell.leaf.role is Role.PROSE and len(cell.words) > 8):
+        pieces = [(text, words) for _, text in split(cell.text) if len(words := words_of(text)) > 3]
+        shares = [sum(word in present for word in words) / len(words) for _, words in pieces]
+        found += [(cell, text) for (text, _), share in zip(pieces, shares, strict=True) if share < 0.5 and 1 in shares]
+    for cell, text in found if len(found) <= 2 else ():
+        tracer.claim.flags.append(
+            flag_value("lost", f"sentence “{clip(text, 140)}” was not carried over", cell.leaf, None)
+        )
 
 
 def _partial_values(tracer: Tracer) -> None:

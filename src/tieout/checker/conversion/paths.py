@@ -8,10 +8,10 @@ from tieout.checker.diff import runs
 from tieout.checker.items import Item, Part
 from tieout.checker.request import Request
 from tieout.checker.sequence import grouped
-from tieout.checker.tokens import clip, parts, sole_quantity
+from tieout.checker.tokens import TRUTHS, clip, parts, sole_quantity
 from tieout.document import Role
 
-_TRUTHS = {"yes": "true", "on": "true", "no": "false", "off": "false", "none": "null", "~": "null", "": "null"}
+_TRUTHS = TRUTHS | {"none": "null", "~": "null", "": "null"}
 _MOST_LEFTOVERS = 200
 
 

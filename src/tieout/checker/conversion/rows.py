@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
 from tieout.checker.items import Item, Part
-from tieout.checker.tokens import DAY, MONTHS, atom, atoms, day_of, is_word, quantity, simplified, tokens
+from tieout.checker.tokens import DAY, MONTHS, TRUTHS, atom, atoms, day_of, is_word, quantity, simplified, tokens
 from tieout.document import Role
 
 _SKIPPED = (Role.SYNTAX, Role.STYLE, Role.FORMULA, Role.HEADER)
@@ -55,7 +55,7 @@ def words_of(text: str) -> tuple[str, ...]:
 
 def variants(cell: Cell) -> set[str]:
     """Other words that a cell's value may fairly be written with."""
-    found = set(cell.words)
+    found = {*cell.words, *(TRUTHS[word] for word in cell.words if word in TRUTHS and len(cell.words) == 1)}
     for token in tokens(cell.text[:300]):
         value = quantity(token)
         if value and value.unit == "number":

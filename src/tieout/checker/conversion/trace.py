@@ -12,7 +12,7 @@ from tieout.checker.facts import Facts
 from tieout.checker.items import Item, Part
 from tieout.checker.rules.leaks import is_placeholder
 from tieout.checker.sequence import commonest, few, grouped
-from tieout.checker.tokens import clip, plain, quantity
+from tieout.checker.tokens import clip, plain, quantity, sole_quantity
 from tieout.document import Role
 from tieout.nouns import counted
 
@@ -264,6 +264,7 @@ class Tracer:
             if other.slot == usual and len(cell.words) == 1 and cell.words[0] in other.words
         )
         spot = next((at for at, n in spots.most_common(1) if few(len(filled) - n, n)), None)
+        yield from _signs(filled, origins)
         for row, cell in filled:
             reach = self.reach(row.links[0])
             proper = next((other for other in reach if other.slot == usual), None)
@@ -334,6 +335,16 @@ class Tracer:
             message = f"{subject(cell.leaf)}is {clip(cell.text) or 'empty'}, "
             message += f"expected {clip(expected)}" if expected else f"which does not fit “{found and found.text}”"
             yield row, flag_value("changed", message, row.links[0].item, cell.leaf, expected or None)
+
+
+def _signs(filled: list[tuple[Row, Cell]], origins: dict[Cell, list[Cell]]) -> Iterable[tuple[Row, Flag]]:
+    """A column may turn every sign or none."""
+    pairs = [(row, cell, found[0]) for row, cell in filled if len(found := origins[cell]) == 1]
+    values = ((entry, sole_quantity(entry[1].text), sole_quantity(entry[2].text)) for entry in pairs)
+    turned = [entry for entry, a, b in values if a and b and a.value == -b.value != 0]
+    for row, cell, origin in turned if len(turned) == 1 and len(pairs) > 4 else ():
+        message = f"{subject(cell.leaf)}is {cell.text}, but the source has {origin.text}"
+        yield row, flag_value("changed", message, origin.leaf, cell.leaf, origin.text)
 
 
 def _copy(cell: Cell, origin: Cell) -> bool:

@@ -60,6 +60,13 @@ def flips(was: str, now: str) -> Iterator[str]:
     if moved[0] & moved[1] and set(numbers_in(was)) == set(numbers_in(now)) and not has_cjk(was):
         yield f"a unit or a day changed: “{clip(was, 90)}” → “{clip(now, 90)}”"
         return
+    rates = [dict(re.findall(r"(\d) per (\w+)", text)) for text in (was, now)]
+    for old_unit, new_unit in ((unit, rates[1][key]) for key, unit in rates[0].items() if key in rates[1]):
+        if len(rates[0]) == 1 and lexicon.scales("measures").find(old_unit) != lexicon.scales("measures").find(
+            new_unit
+        ):
+            yield f"“per {old_unit}” became “per {new_unit}” in “{clip(now, 120)}”"
+            return
     counts = [lexicon.scales("counts").find(text) for text in (was, now)]
     if counts[0] - counts[1] and counts[1] - counts[0]:
         yield f"how often changed: “{clip(was, 90)}” → “{clip(now, 90)}”"
@@ -75,7 +82,14 @@ def flips(was: str, now: str) -> Iterator[str]:
     negative = lexicon.phrases("meaning", "negation", "like_negation", "excluding")
     fresh = _joined([word for word in new if word not in old])
     excluded = lexicon.phrases("meaning", "excluding").find(_joined([word for word in old if word not in new]))
-    if excluded and not _negations(new) and not negative.find(fresh) and len(set(terms(was)) & set(terms(now))) > 1:
+    conditional = lexicon.phrases("meaning", "proviso").find(was)  # "banned unless" is "allowed if"
+    if (
+        excluded
+        and not conditional
+        and not _negations(new)
+        and not negative.find(fresh)
+        and len(set(terms(was)) & set(terms(now))) > 1
+    ):
         yield f"“{clip(was, 100)}” no longer excludes anything"
         return
     modals = lexicon.phrases("meaning", *_MODALS)

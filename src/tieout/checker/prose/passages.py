@@ -210,6 +210,9 @@ def _facts(bead: Bead, around: Bead, passage: Sides, licence: Licence) -> Iterat
 
 def _free_name(fact: Fact, licence: Licence, everywhere: set[str]) -> bool:
     """A name may give way to a pronoun, or come in for one, so long as both sides know it."""
+    manner = lexicon.phrases("manner", "unnaming", "spelling_out").find(" ".join(c.text for c in licence.request.asks))
+    if ("spelling_out" if fact.text.isupper() else "unnaming") in manner and fact.key in licence.old_keys:
+        return True
     return fact.key in everywhere or (
         (licence.translated or (licence.foreign and fact.text.istitle()))
         and not any(char.isdigit() or char == "_" for char in fact.text)

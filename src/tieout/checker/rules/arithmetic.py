@@ -15,7 +15,7 @@ from tieout.checker.request import Request
 from tieout.checker.rules import misapplied
 from tieout.checker.sequence import commonest, few, grouped
 from tieout.checker.sites import Site, flag_skipped, reach, site_of, untouched
-from tieout.checker.tokens import DAY, Quantity, day_of, is_word, quantity, shown, tokens
+from tieout.checker.tokens import DAY, Quantity, day_of, is_word, quantity, shown, sole_quantity, tokens
 from tieout.document import Role
 from tieout.nouns import counted
 
@@ -187,6 +187,8 @@ def _claim(
     flags: list[Flag] = []
     for step in wrong:
         name = step.edit.old.field
+        if _is_still_a_product(step, obeying):
+            continue
         # A value that the request states outright is its own instruction.
         if not (request.mentions(step.edit.now) == 1 and (len(step.edit.now) > 2 or _is_paired(step.edit, request))):
             flags.append(flag_edit(step.edit, expected=_expected(line, step.old, fields[name], places[name])))
@@ -236,6 +238,18 @@ def _claim(
         claim.flags = [flag_edit(like.edit)]
         claim.flags[0].message = f"{subject} {line} throughout, but the request {instead}"
     return claim
+
+
+def _is_still_a_product(step: Step, obeying: Sequence[Step]) -> bool:
+    """Whether an amount was worked out again from a price that was rounded, and its quantity."""
+    row = step.edit.old.record
+    counts = [value.value for cell in row.children[:40] if (value := sole_quantity(cell.text))]
+    return any(
+        abs(price.old.value * count - step.old.value) + abs(price.new.value * count - step.new.value) < 1e-6
+        for price in obeying
+        if price.edit.old.record is row
+        for count in counts
+    )
 
 
 def _is_paired(edit: Edit, request: Request) -> bool:

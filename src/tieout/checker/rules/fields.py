@@ -289,6 +289,10 @@ def dropped(diff: Diff, account: Account) -> None:
             if not heading:
                 continue
         holders = [item.parent for item in items if item.parent]
+        if hoisted := _hoisted(name, items, diff, request):
+            account.claims.append(hoisted)
+            diff.close(items)
+            continue
         keeping = [c for peer in _peers(holders, diff.old_leaves) for c in peer.children if c.name == name and c.mate]
         moved = sum(set(atoms(item.words())) <= fresh for item in items) >= 0.8 * len(items)
         blank = not any(item.content for item in items)
@@ -319,6 +323,22 @@ def dropped(diff: Diff, account: Account) -> None:
         account.claims.append(claim)
         diff.close([*items, *heading])
     _spread_tie(account)
+
+
+def _hoisted(name: str, items: Sequence[Item], diff: Diff, request: Request) -> Claim | None:
+    """A setting that many records had alike, and that now stands once, in a new place, for them all."""
+    shared = [leaf for leaf in diff.new_leaves if leaf.name == name and leaf.parent and not leaf.parent.mate]
+    if len(shared) != 1 or not request.permits("restructure", "dedupe", "add", "reorder"):
+        return None
+    others = [item for item in items if item.words() != shared[0].text]
+    if len(others) == len(items) and len({item.words() for item in items}) > 1:
+        return None
+    instances = [(item, None) for item in items if item not in others]
+    note = f", and what stands for it is {clip(shared[0].text, 40)}"
+    flags = [flag_lost([item], note=note) for item in others]
+    if not instances:
+        flags = [flag_value("changed", f"{name} was {items[0].words()} in each{note}", items[0], shared[0])]
+    return Claim("moved", f"field {name}, to one place for all", instances, flags, tied=True)
 
 
 def _stayed_home(item: Item) -> bool:

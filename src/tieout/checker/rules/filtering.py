@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Sequence, Set
 from itertools import combinations, islice, pairwise
 
+from tieout.checker import lexicon
 from tieout.checker.account import Account, Claim, Flag, flag_added, flag_lost, flag_value, listing
 from tieout.checker.diff import Diff, runs
 from tieout.checker.facts import facts
@@ -250,6 +251,14 @@ def _repeats(items: list[Item], kept: list[Item], diff: Diff, account: Account) 
     flags = [
         flag_value("skipped", f"{listing([item])} is a repeat, and is still there", item, item.mate) for item in left
     ]
+    twins = {atoms(rows[item].get(name, "")): item for item in kept}
+    sides = grouped(repeats, lambda item: item.first < twins[atoms(rows[item].get(name, ""))].first)
+    odd, usual = sorted([sides.get(False, []), sides.get(True, [])], key=len)
+    if name and len(odd) == 1 and len(usual) > 2 and len({item.part for item in kept}) == 1:
+        twin = twins[atoms(rows[odd[0]].get(name, ""))]
+        way = "first" if odd[0].first < twin.first else "last"
+        if odd[0].digest != twin.digest and lexicon.phrases("manner", "by_turn").find(account.request.text):
+            flags.append(flag_lost(odd, note=f", though the other repeats kept their {way}"))
     summary = "repeats removed" + (f", by {name}" if name else "")
     account.claims.append(Claim("filtered", summary, [(item, None) for item in repeats], flags, tied=True))
     diff.close(repeats)

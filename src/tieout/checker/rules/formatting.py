@@ -3,12 +3,12 @@
 import re
 from collections import Counter
 
-from tieout.checker.account import Account, Claim, flag_edit, subject
+from tieout.checker.account import Account, Claim, flag_edit, pairs_of, subject
 from tieout.checker.diff import Diff
 from tieout.checker.items import Item
 from tieout.checker.rules.fields import odd_formulas
 from tieout.checker.sequence import grouped
-from tieout.checker.tokens import atoms
+from tieout.checker.tokens import TRUTHS, atoms
 from tieout.document import Role
 
 _REFERENCE = re.compile(r"(?:('[^']+'|(?<!\w)\w+)!)?(?<![\w.])R(\[-?\d+\]|\d*)C(\[-?\d+\]|\d*)(?![\w(])")
@@ -106,6 +106,19 @@ def new_formulas(diff: Diff, account: Account) -> None:
         diff.close([*group, *(item for item in diff.lost if item.parent in holders and item.name == name)])
         claim = Claim("added", f"formulas in {name}", [(None, item) for item in group], odd_formulas(group), tied=True)
         account.claims.append(claim)
+
+
+def truths(diff: Diff, account: Account) -> None:
+    """One format's yes and no, as another's true and false."""
+    edits = [
+        edit
+        for edit in diff.edits
+        if edit.old.part.document.format != edit.new.part.document.format
+        and TRUTHS.get(edit.old.text.casefold()) == edit.new.text.casefold()
+    ]
+    if edits:
+        account.claims.append(Claim("retyped", "yes and no, as true and false", pairs_of(edits), incidental=True))
+        diff.close(edits)
 
 
 def styles(diff: Diff) -> None:

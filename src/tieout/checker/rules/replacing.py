@@ -3,8 +3,9 @@
 import re
 from collections.abc import Sequence
 from functools import cached_property, lru_cache
+from itertools import islice
 
-from tieout.checker import budget
+from tieout.checker import budget, lexicon
 from tieout.checker.account import Account, Claim, Flag, flag_edit, pairs_of
 from tieout.checker.diff import Diff, Edit, offset_of, stretch
 from tieout.checker.items import FRAMING
@@ -72,6 +73,10 @@ class _Changes:
     def replacing(self, was: str) -> list[Edit]:
         return [edit for edit in self._open.get(was, ()) if edit not in self.closed]
 
+    def holding(self, was: str) -> list[Edit]:
+        """The edits to longer words that hold these letters."""
+        return [edit for word in islice(self._open, 2000) if was in word != was for edit in self.replacing(word)]
+
     def close(self, edits: Sequence[Edit]) -> None:
         self.closed.update(edits)
         self.diff.close(edits)
@@ -103,8 +108,9 @@ def _is_pattern(was: str, now: str, edits: Sequence[Edit], request: Request) -> 
         return False
     if not request:
         return len(edits) >= 3
-    figure = bool(quantity(was) or quantity(now))
-    if request.mentions(now) == 1 and not request.permits("everywhere") and len(edits) < 4:
+    figure = bool(quantity(was) or quantity(now) or now in lexicon.numerals())
+    everywhere = request.permits("everywhere") and not (figure and request.limits)
+    if request.mentions(now) == 1 and not everywhere and len(edits) < 4:
         return not figure and request.mentions(was) == 1  # otherwise each place must earn its own tie to the request
     return len(edits) >= 3 or (request.mentions(now) == 1 and (request.mentions(was) == 1 or not figure))
 
@@ -172,9 +178,27 @@ def _claim(was: str, now: str, edits: list[Edit], changes: _Changes, request: Re
     if wrong and len(edits) >= (2 if len(wrong) == 1 and tied and not quantity(was) else 4 * len(wrong)):
         flags += [flag_edit(edit, expected=model.now) for edit in wrong]
         changes.close(wrong)
+    inside = [edit for edit in changes.holding(was) if _is_mangled(edit, was, now)] if tied else []
+    flags += [flag_edit(edit, expected=edit.was) for edit in inside]
+    changes.close(inside)
     names = (model.was, model.now) if len(model.was) <= len(was) else (was, now)
     kind = "replaced" if quantity(was) or not any(map(is_word, model.gone)) else "renamed"
     return Claim(kind, f"{clip(names[0], 40)} → {clip(names[1], 40)}", pairs_of(edits), flags, tied)
+
+
+def _is_mangled(edit: Edit, was: str, now: str) -> bool:
+    """Whether a replacement of a word ran on inside another word, and made none."""
+    from rapidfuzz.distance import Indel
+
+    old = edit.was.casefold()
+    if edit.old.role is Role.CODE or not (old.isascii() and old.isalpha() and edit.was[1:].islower()):
+        return False
+    start, _, ending = old.partition(was)
+    inflected = (
+        not start and ending in ("s", "es", "ed", "ing", "er", "ers") and now[-1] + ending[0] not in ("ee", "ei")
+    )
+    respelt = Indel.normalized_similarity(was, now) > 0.7
+    return edit.now.casefold() == start + now + ending and not inflected and not respelt
 
 
 def _occurrences(was: str, edits: Sequence[Edit], diff: Diff, request: Request) -> list[Site]:

@@ -18,7 +18,7 @@ from tieout.checker.terms import terms
 from tieout.checker.ties import durations
 from tieout.checker.ties.consequences import follows_from_words
 from tieout.checker.ties.state import Answer, Ties, words_of
-from tieout.checker.tokens import clip, quantity, shape, tokens
+from tieout.checker.tokens import clip, parts, quantity, shape, tokens
 from tieout.document import Role
 
 T = TypeVar("T")
@@ -109,7 +109,8 @@ class Aim:
                 continue
             sites = untouched(diff, lambda token: _sort_of(token) == _sort_of(targets[0]))
             sites = [site for site in sites if not self._unmet(clause).isdisjoint(terms(site.leaf.field))]
-            named = _best([(len(self._at(site.leaf)), site) for site in sites])
+            spelled = [site for site in sites if set(parts(site.leaf.field)) <= set(parts(clause.text))]
+            named = _best([(len(self._at(site.leaf)), site) for site in spelled or sites])
             if len(named) == 1 and clause.mentions(named[0].token) < 1:
                 flag = flag_skipped(named[0], targets[0])
                 flag.level = "unexplained"
@@ -201,6 +202,8 @@ class Aim:
             return None
 
         wanted = self._ties.request.with_its_object(clause).terms
+        if re.search(r"(?i)\b(?:him|her|them)\b", clause.text):  # who is meant was said before
+            wanted = wanted.union(*(c.terms for c in self._ties.request.asks if c.sentence == clause.sentence))
 
         def named(record: Item) -> set[str]:
             return self._ties.relevance.shared(words_of([record])) & wanted

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from tieout.checker import lexicon
 from tieout.checker.account import Flag
 from tieout.checker.diff import Diff
 from tieout.checker.request import Request
@@ -13,8 +14,10 @@ _LEAST = 2  # fewer records meet some condition by chance
 
 def find(diff: Diff, request: Request) -> Iterator[Flag]:
     changed = (leaf for leaf in diff.touched if leaf.field and leaf.record.listed and leaf.mate)
-    for (field, value), leaves in grouped(changed, lambda leaf: (leaf.field, leaf.mate and leaf.mate.text)).items():
-        if len(leaves) < _LEAST or not value:
+    bounded = lexicon.phrases("meaning", "lower_bound", "upper_bound").find(request.text)
+    for field, leaves in grouped(changed, lambda leaf: leaf.field).items():
+        value, *others = {leaf.mate.text for leaf in leaves if leaf.mate}
+        if len(leaves) < _LEAST or others or not value:
             continue
         from tieout.checker.conditions import learn  # late: most edits assign nothing
 
@@ -28,7 +31,8 @@ def find(diff: Diff, request: Request) -> Iterator[Flag]:
         if not condition or len(chosen) - len(condition.wrongly_chosen) < _LEAST:
             continue
         if condition.asked and len(condition.wrongly_chosen) + len(condition.wrongly_left) == 1:
-            skipped = [Site(left[record], 0) for record in condition.wrongly_left]
+            # Under a bound, a value that is within it already may stay.
+            skipped = [Site(left[record], 0) for record in condition.wrongly_left if not bounded]
             overreached = [Site(chosen[record], 0) for record in condition.wrongly_chosen]
             for flag in Reach(skipped, overreached).flags(lambda _: value):
                 flag.message += f": the request is about those where {condition.text}"

@@ -19,9 +19,9 @@ def find(ties: Ties) -> None:
     if not (diff.edits or diff.lost or diff.added):
         return
     old_words, new_words = (
-        {term for leaf in side for term in terms(f"{leaf.name} {leaf.text}")}
-        for side in (diff.old_leaves, diff.new_leaves)
+        {term for leaf in side for term in terms(leaf.text)} for side in (diff.old_leaves, diff.new_leaves)
     )
+    old_words |= {term for leaf in diff.old_leaves for term in terms(leaf.name) if term in new_words}
     texts = [*(text for edit in ties.edits for text in (edit.was, edit.now)), words_of(ties.items)]
     telling = {
         term for text in texts for term in terms(text) if (term in old_words) != (term in new_words) and len(term) > 2
@@ -33,6 +33,8 @@ def find(ties: Ties) -> None:
     arrived = words_of(diff.all_added) if moves else ""
 
     def accompanies(edit: Edit) -> bool:
+        if edit.was.istitle() and any(edit.now == e.now and edit.was in e.gone != edit.gone for e in ties.edits):
+            return True  # the same person, by part of the name
         if edit in ties.outbid:
             return False
         if not edit.now and len(terms(edit.was)) > 1 and edit.was in arrived:

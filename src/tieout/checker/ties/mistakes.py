@@ -34,10 +34,10 @@ def bystanders(chosen: Sequence[Unit], ties: Ties) -> list[Item]:
     one_line = bool(re.search(r"(?i)\bline\b", request.text)) and any(unit[0].role is Role.CODE for unit in chosen)
     entries = [item for unit in chosen if one_line or all(map(_is_entry, unit)) for item in unit]
     named = [item for item in entries if ties.relevance.shared(item.words())]
-    several = (
-        sum(not clause.is_bare for clause in request.asks if clause.permits & {"remove"} or clause.text[:4] == "and ")
-        > 1
-    )
+    first = next((at for at, clause in enumerate(request.asks) if "remove" in clause.permits), 0)
+    orders = [c for c in request.asks[first:] if "remove" in c.permits or c.text[:4] == "and "]
+    several = sum(not clause.is_bare for clause in orders) > 1
+    several = several or (bool(orders) and orders[0].is_bare and any(c.text[:4] == "and " for c in request.asks))
     spent = {number for item in named for number in numbers_in(item.words())}  # "order 84" counts nothing
     bounded = request.whole.numbers and lexicon.phrases("meaning", "with_above", "with_below").find(request.text)
     beyond = bounded or lexicon.phrases("positions").find(request.text) or not spent.issuperset(request.whole.numbers)

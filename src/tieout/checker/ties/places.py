@@ -14,7 +14,7 @@ from tieout.checker.terms import terms
 from tieout.checker.ties.consequences import follows_from_words
 from tieout.checker.ties.records import unspent
 from tieout.checker.ties.state import FLOOR, Ties, units, words_of
-from tieout.checker.tokens import atoms, is_word, parts, tokens
+from tieout.checker.tokens import atoms, has_cjk, is_word, parts, tokens
 from tieout.document import Role
 
 Group = Sequence[Edit] | Sequence[Item]
@@ -52,6 +52,21 @@ def _may_cause(clause: Clause, edits: Sequence[Edit]) -> bool:
     )
 
 
+def _turns(edit: Edit) -> bool:
+    """Whether an edit alters a negation, an obligation, a comparison or, in Chinese, the party that is meant."""
+    rest = "".join(tokens(edit.old.text)[edit.hunk[1] : edit.hunk[1] + 1]) * has_cjk(edit.was)
+    return is_charged(edit.was + rest, edit.now + rest)
+
+
+def _too_grave(clause: Clause, edits: Sequence[Edit]) -> bool:
+    """Whether a sentence was cut or turned around, which a clause that only says "update it" does not ask for."""
+    if edits[0].old.role not in (Role.PROSE, Role.COMMENT) or clause.permits & {"remove", "rewrite", "shorten"}:
+        return False
+    sentences = (edit for edit in edits if not edit.now and len(terms(edit.was)) > 2 and edit.was[-1] in ".!?。")
+    cut = any(len(clause.pointers.intersection(terms(edit.was))) < 2 for edit in sentences)
+    return cut or (any(map(_turns, edits)) and len(clause.pointers.intersection(terms(edits[0].old.text))) < 1)
+
+
 def _may_go(unit: Sequence[Item], clause: Clause, ties: Ties) -> bool:
     """Whether a clause with no verb of removal could mean that a small record is to go. It must name that record."""
     elsewhere = lexicon.phrases("positions").find(clause.text) or lexicon.phrases("manner", "rename").find(clause.text)
@@ -76,7 +91,7 @@ def pointed_at(ties: Ties) -> None:
         options: list[tuple[float, Group]] = [
             (score(leaf, clause, claimed), edits)
             for leaf, edits in _open_edits(ties).items()
-            if idle or _may_cause(clause, edits)
+            if idle or (_may_cause(clause, edits) and not _too_grave(clause, edits))
         ]
         if not verbless and (not ties.request.permits("reorder") or ties.edits):
             # "Dana has left" asks for a removal without a verb. Nothing else lets a mere pointer excuse a loss.
@@ -116,7 +131,7 @@ def by_elimination(ties: Ties) -> None:
         acts = bool(clause.permits & {"change", "add"})
         options: list[tuple[float, Group]] = []
         for leaf, edits in _open_edits(ties).items():
-            if leaf.role is not Role.PROSE or not any(is_charged(edit.was, edit.now) for edit in edits):
+            if not _too_grave(clause, edits) and not (leaf.role is Role.PROSE and any(map(_turns, edits))):
                 near = not homes.isdisjoint([leaf.record, *leaf.ancestors()])
                 borrowed = atoms(edits[0].new.text) in known
                 options.append((score(leaf, clause, claimed) + (0.2 * near + 0.15 * borrowed) * acts, edits))

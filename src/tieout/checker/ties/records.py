@@ -27,16 +27,24 @@ def _score(unit: Sequence[Item], clause: Clause, ties: Ties) -> float:
     return max(ties.relevance.score(item, other) for other in (clause, *rest) for item in heads)
 
 
+def _is_repeat(unit: Sequence[Item], ties: Ties) -> bool:
+    """Whether much of what went is still there, as it is when a repeat goes."""
+    words = set(terms(words_of(unit)))
+    return 2 * len(words & ties.standing_terms) >= len(words)
+
+
 def removals(ties: Ties) -> None:
     request, open_units = ties.request, units(ties.diff.lost)
-    if "remove" in request.granted or ("excerpt" in request.granted and len(open_units) > 2):
+    most = 2 * sum(item.size for item in ties.diff.lost) > len(ties.diff.old_leaves)
+    if "remove" in request.granted or ("excerpt" in request.granted and (len(open_units) > 2 or most)):
         for unit in open_units:
             ties.accept_items(unit, None)
         return
     filtered = any((claim.lossy or claim.kind == "filtered") and claim.tied for claim in ties.account.claims)
     cut = {term for edit in ties.edits if not edit.now for term in terms(edit.was)} & request.terms
     for clause in (clause for clause in request.asks if clause.permits & {"remove", "dedupe"}):
-        scored = [(_score(unit, clause, ties), unit) for unit in open_units]
+        covered = [unit for unit in open_units if "remove" in clause.permits or _is_repeat(unit, ties)]
+        scored = [(_score(unit, clause, ties), unit) for unit in covered]
         best = max((score for score, _ in scored), default=0)
         if (clause in ties.answered and (filtered or ties.bulk)) or (clause.is_bare and ties.items):
             continue
@@ -46,11 +54,17 @@ def removals(ties: Ties) -> None:
             best = max((score for score, _ in scored), default=0)
         if best >= FLOOR * (1 + filtered + ties.bulk):
             chosen = [unit for score, unit in scored if score >= _NEAR_BEST * best]
+            gone = [*(unit[0] for unit in chosen[:20]), *ties.items[:20]]
+            fields = [item for item in gone if item.name and not item.listed]
+            chosen = [u for u in chosen if not any(ties.relevance.in_a_sibling(u[0], other) for other in fields)]
         else:
             rivals = any(not edit.now and ties.relevance.shared(edit.was) for edit in ties.diff.edits)
             rivals = rivals and not any(ties.relevance.shared(words_of(unit)) for unit in open_units[:1])
-            chosen = open_units if len(open_units) == 1 and ties.idle and not rivals else []
+            chosen = covered if len(open_units) == 1 and ties.idle and not rivals else []
         meant, extra = mistakes.spared_object(clause, chosen, ties), mistakes.bystanders(chosen, ties)
+        later = (other for other in request.asks[request.asks.index(clause) + 1 :] if "remove" in other.permits)
+        if meant and any(_score(chosen[0], other, ties) >= FLOOR for other in later if not other.is_bare):
+            continue  # this clause only tells of a removal, and a later one asks for it
         extra = extra or mistakes.overrun(chosen, ties)
         wrong = [item for unit in chosen for item in unit] if meant else extra
         note = f", but the request is about {meant.label(40)}" if meant else ""

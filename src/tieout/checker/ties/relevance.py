@@ -119,6 +119,19 @@ class Relevance:
             if term in mine and mine[term] >= nearest
         )
 
+    def in_a_sibling(self, other: Item, best: Item, without: frozenset[str] = frozenset()) -> bool:
+        """Whether the request names the block that holds `best`, and `other` is its like in one that it does not."""
+        if other.part.document.family == "prose" or other.field != best.field or self.request.permits("everywhere"):
+            return False
+        asked = self.request.terms - without
+        mine, theirs = ({holder.parent: holder for holder in leaf.ancestors()} for leaf in (best, other))
+        for a, b in ((mine[parent], theirs[parent]) for parent in mine if parent in theirs):
+            if a is not b and a.kind == b.kind:
+                heads = (up.node.key or up.name or up.leaves[0].text * (other.role is Role.CODE) for up in (a, b))
+                named, unnamed = (set(terms(head)) for head in heads)
+                return not asked.isdisjoint(named - unnamed) and asked.isdisjoint(unnamed - named)
+        return False
+
     def wide_score(self, item: Item, clause: Clause, without: frozenset[str] = frozenset()) -> float:
         """With the rest of the request counting for less, and its limits counting against."""
         score = self.score(item, clause, without)

@@ -1,6 +1,7 @@
 """Which clauses of the request have had their answer, and by which changes."""
 
 from collections.abc import Sequence
+from functools import cached_property
 from typing import NamedTuple
 
 from tieout.checker.account import Account, Claim, Instance, listing, pairs_of, subject
@@ -61,6 +62,10 @@ class Ties:
             len(claim.instances) > 3 and (claim.kind in ("merged", "sorted") or not claim.incidental)
             for claim in claims
         )
+
+    @cached_property
+    def standing_terms(self) -> set[str]:
+        return {term for leaf in self.diff.new_leaves for term in terms(f"{leaf.name} {leaf.text}")}
 
     @property
     def idle(self) -> bool:

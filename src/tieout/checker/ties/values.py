@@ -1,6 +1,7 @@
 """Changes whose new value the request states."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 
 from tieout.checker import lexicon
@@ -144,6 +145,8 @@ def _award(clause: Clause, model: Edit, edits: Sequence[Edit], ties: Ties) -> No
     quoted = len(model.was) > 2 and request.mentions(model.was) == 1
     distinctive = quoted or len(model.was) > 4
 
+    fields = Counter(edit.old.field for edit in edits)
+
     def lead(other: Item) -> float:
         """What the clause says of the best place and not of this one."""
         return relevance.lead(model.old, other, clause, own)
@@ -163,8 +166,10 @@ def _award(clause: Clause, model: Edit, edits: Sequence[Edit], ties: Ties) -> No
     def earned(edit: Edit) -> bool:
         if edit.old is model.old or forbidden(edit.old):
             return edit.old is model.old
-        if not (quoted or request.permits("everywhere")) and _in_a_sibling(edit.old, model.old, request.terms - own):
+        if not quoted and edit.old.text == model.old.text and relevance.in_a_sibling(edit.old, model.old, own):
             return False
+        if not distinctive and edit.old.role is Role.DATA and fields[edit.old.field] == 1 < len(edits) - 2:
+            return len(fields) > 2  # all the others are in one field
         behind = lead(edit.old)
         if behind < _LEAD or relevance.lead(edit.old, model.old, clause, own, nearest=0.4) >= 2 * _LEAD:
             return True  # it fits as well, or the request names it in its own right
@@ -246,19 +251,6 @@ def _award(clause: Clause, model: Edit, edits: Sequence[Edit], ties: Ties) -> No
             and not has_own_label(site, [*map(site_of, chosen)], request)
         ):
             ties.account.flags.append(flag_skipped(site, model.now, len(model.gone)))
-
-
-def _in_a_sibling(other: Item, best: Item, asked: frozenset[str]) -> bool:
-    """Whether the request names the block that holds `best`, and `other` is the same line in one that it does not."""
-    if other.part.document.family == "prose" or (other.field, other.text) != (best.field, best.text):
-        return False
-    mine, theirs = ({holder.parent: holder for holder in leaf.ancestors()} for leaf in (best, other))
-    for a, b in ((mine[parent], theirs[parent]) for parent in mine if parent in theirs):
-        if a is not b and a.kind == b.kind:
-            heads = (holder.node.key or holder.leaves[0].text * (other.role is Role.CODE) for holder in (a, b))
-            named, unnamed = (set(terms(head)) for head in heads)
-            return not asked.isdisjoint(named - unnamed) and asked.isdisjoint(unnamed - named)
-    return False
 
 
 def _keeps(clause: Clause, edit: Edit, site: Site, ties: Ties) -> bool:

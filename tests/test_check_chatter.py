@@ -1,0 +1,122 @@
+"""A request with background and asides permits no more than its orders do."""
+
+import json
+
+import pytest
+from checking import check, check_files, edit, only, quiet, without
+
+TERMS = """\
+# Terms
+
+The hire runs for three (3) years from signing.
+
+The hirer may lend the van to staff. The hirer remains liable for any damage.
+
+Neither side may poach staff for three (3) years.
+
+Keys go back within 10 days.
+"""
+CALL = (
+    "Long call with their agent. The hire is five years instead of three, and keys go back within 21 days. "
+    "They also pushed on the poaching but I refused, so that stays as it is. Can you update the terms?"
+)
+AGREED = edit(edit(TERMS, "runs for three (3)", "runs for five (5)"), "10 days", "21 days")
+
+
+def test_the_orders_among_the_chatter_pass():
+    quiet(check("terms.md", TERMS, AGREED, CALL))
+
+
+@pytest.mark.parametrize(
+    ("was", "now", "about"),
+    [
+        (" The hirer remains liable for any damage.", "", "liable"),
+        ("staff for three (3)", "staff for five (5)", "poach"),
+        ("may lend", "must not lend", "lend"),
+    ],
+)
+def test_the_chatter_excuses_nothing(was, now, about):
+    only(check("terms.md", TERMS, edit(AGREED, was, now), CALL), about)
+
+
+def test_a_vague_order_does_not_change_the_party():
+    before = "# 协议\n\n甲方应在收货后20日内付款。\n\n运费由乙方承担。\n\n本协议一式两份。\n"
+    after, asked = edit(before, "20日", "35日"), "付款期限改成35日。麻烦把协议改一下。"
+    quiet(check("协议.md", before, after, asked))
+    only(check("协议.md", before, edit(after, "由乙方", "由甲方"), asked), "运费")
+
+
+def test_twice_in_passing_is_no_leave_to_remove():
+    before = "worker:\n  # keep this above the job limit, or it crashes\n  memory: 512\n  threads: 4\n"
+    after, asked = edit(before, "threads: 4", "threads: 8"), "It crashed twice today. Raise threads to 8."
+    quiet(check("app.yaml", before, after, asked))
+    only(check("app.yaml", before, without(after, "#"), asked), "keep this")
+
+
+def test_an_and_in_the_background_names_no_second_removal():
+    before = "# Tutors\n\n- Oona Kerr, cello\n- Ravi Shah, oboe\n- Greta Moen, harp\n- Tom Vane, horn\n"
+    asked = "Ravi has left and parents keep asking for him, so take him off the list"
+    quiet(check("tutors.md", before, without(before, "Ravi"), asked))
+    only(check("tutors.md", before, without(without(before, "Ravi"), "Greta"), asked), "Greta", "lost")
+
+
+def test_a_setting_goes_only_from_the_section_that_is_named():
+    before = "".join(f'[jobs.{name}]\nretry = {at + 2}\nqueue = "q{at}"\n\n' for at, name in enumerate(("mail", "sms")))
+    after, asked = without(before, "retry = 3"), "The gateway drops duplicates itself, so remove retry from sms"
+    quiet(check("jobs.toml", before, after, asked))
+    only(check("jobs.toml", before, without(after, "retry = 2"), asked), "mail", "lost")
+
+
+def test_an_order_that_was_left_undone_is_found_among_like_settings():
+    before = json.dumps({"log_in": "08:00", "log_out": "17:00", "desks": 12, "floor": 3}, indent=1)
+    after, asked = edit(before, "12", "15"), "From Monday log-out moves to 16:30, and desks go to 15"
+    quiet(check("office.json", before, edit(after, "17:00", "16:30"), asked))
+    only(check("office.json", before, after, asked), "log_out", "skipped")
+
+
+def test_a_replacement_does_not_run_on_inside_another_word():
+    texts = ["Open a plan", "Delete plan", "Your plan is full", "Share this plan", "Save the planet"]
+    before = json.dumps({f"k{at}": text for at, text in enumerate(texts)}, indent=1)
+    after, asked = before.replace("plan", "board"), "Plans are called boards now"
+    quiet(check("en.json", before, edit(after, "boardet", "planet"), asked))
+    only(check("en.json", before, after, asked), "boardet", "changed")
+
+
+def test_a_move_to_a_new_file_is_no_copy():
+    jobs = {
+        name: f"  {name}:\n    image: {name}-runner\n    script: make {name}\n" for name in ("lint", "unit", "soak")
+    }
+    before, asked = {"ci.yml": "jobs:\n" + "".join(jobs.values())}, "Move the soak job to soak.yml"
+    new = {"soak.yml": f"jobs:\n{jobs['soak']}"}
+    quiet(check_files(before, new | {"ci.yml": edit(before["ci.yml"], jobs["soak"], "")}, asked))
+    only(check_files(before, new | before, asked), "nothing was taken out", "duplicated")
+
+
+def test_a_rate_keeps_its_unit_in_a_rewrite():
+    before, asked = "A fee of £8 per visit shall be levied in respect of each dog.\n", "Make it friendlier"
+    quiet(check("fees.md", before, "Each dog is welcome, for £8 per visit.\n", asked))
+    only(check("fees.md", before, "Each dog is welcome, for £8 per day.\n", asked), "per day", "meaning")
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "asked"),
+    [
+        (
+            "At noon Gareth restarted the pump without a check.",
+            "At noon the operator restarted the pump without a check.",
+            "Reword it with roles instead of names",
+        ),
+        (
+            "The RCD in the shed trips at once.",
+            "The safety switch in the shed trips at once.",
+            "Reword it with no jargon",
+        ),
+        (
+            "Dogs are prohibited on the beach unless kept on a lead.",
+            "Dogs are welcome on the beach if they are kept on a lead.",
+            "Make it friendlier",
+        ),
+    ],
+)
+def test_a_rewrite_may_do_what_it_was_asked_to(before, after, asked):
+    quiet(check("note.md", f"{before}\n", f"{after}\n", asked))
