@@ -24,6 +24,8 @@ from tieout.checker.tokens import (
 
 _CLOCK = re.compile(r"(?<!\d)\d+:\d\d")
 _VERBS = frozenset(["add", "remove", "change", "protect"])
+_DEEDS = frozenset(["add", "remove", "change", "reorder", "rewrite", "restructure", "swap", "shorten", "translate"])
+_CHATTY = 5  # clauses
 _QUOTED = r"\"[^\"]+\"|“[^”]+”|「[^」]+」|『[^』]+』|`[^`]+`|(?<!\w)'[^']+'(?!\w)"
 _IDENTIFIER = r"(?a)\b\w*_\w*"  # the "trim" in trim_names is no verb
 _PROVISO = r"\bwithout (?:chang|alter|touch|los|dropp|remov|delet|cutt|add|break)ing\b"
@@ -56,6 +58,17 @@ class Clause:
         """Whether it names nothing of its own, as "so take his row out"."""
         words = (*lexicon.listed("permits", "remove"), *lexicon.listed("manner", "container"))
         return not self.numbers and self.terms <= set(terms(" ".join(words)))
+
+    @cached_property
+    def orders(self) -> bool:
+        """Whether it tells someone to do something, as against telling of something."""
+        if has_cjk(self.text):
+            return not self.permits.isdisjoint(_DEEDS)
+        words = re.sub(rf"(?i)^(?:(?:{'|'.join(lexicon.listed('', 'openers'))})\b\s*)+", "", self.text).split()
+        first = words[0].casefold() if words else ""
+        if first.endswith(("ed", "ing", "s")) and first not in ("need", "bring"):
+            return False
+        return first in lexicon.listed("", "orders") or not _DEEDS.isdisjoint(lexicon.intents().find(first))
 
     @cached_property
     def restricts(self) -> bool:
@@ -150,6 +163,9 @@ class Request:
         self.text = simplified(text).strip()
         self.granted, self.implied = granted, frozenset(implied)
         self.clauses = _implying(_clauses(self.text), self.implied) if self.text else []
+        # A long request with orders in it tells of much besides. A clause's words count there only as they fit.
+        self.chatty = len(self.clauses) >= _CHATTY and any(c.orders and not c.protects for c in self.clauses)
+        self.clauses = _without_stray_alls(self.clauses) if self.chatty else self.clauses
         self.asks = [clause for clause in self.clauses if not clause.protects]
         self.limits = [clause for clause in self.clauses if clause.protects]
         self.whole = Clause(self.text, -1, frozenset(), False)
@@ -192,6 +208,18 @@ def related(term: str, others: frozenset[str]) -> bool:
     )
 
 
+def _without_stray_alls(clauses: list[Clause]) -> list[Clause]:
+    """The "all" of "I am out all day" widens nothing."""
+    ordering = {clause.sentence for clause in clauses if clause.orders or clause.targets or clause.quotes}
+    explicit = lexicon.phrases("manner", "anywhere")
+    return [
+        clause
+        if clause.sentence in ordering or explicit.find(clause.text)
+        else replace(clause, permits=clause.permits - {"everywhere"})
+        for clause in clauses
+    ]
+
+
 def _implying(clauses: list[Clause], implied: frozenset[str]) -> list[Clause]:
     """Give the permits that no known verb gave to each clause that asks for something. It must still name a place."""
     unsaid = implied.difference(*(clause.permits for clause in clauses))
@@ -218,6 +246,7 @@ def _clauses(text: str) -> list[Clause]:
         if piece:
             # What is to stop is not what is asked for: "stop excluding X" takes something out, and protects nothing.
             words = re.sub(_GIVEN_UP, "remove", masked[start:end])
+            words = re.sub(r"(?i)\bthe (?:summary|abstract)\b", "the section", words)  # it is there already
             found = lexicon.intents().find(re.sub(_DESCRIBING, "that", words), _VERBS)
             found |= {"protect"} if re.match(f"(?i){_PROVISO}|{_NO_CHANGE}", piece) else set()
             # "Don't touch X or Y, and Z": a bare list item goes with the clause before it.

@@ -110,6 +110,7 @@ def reach(done: Sequence[Site], undone: Sequence[Site], request: Request) -> Rea
             within = _within_field(mine, left, request)
             found.skipped += within.skipped
             found.overreached += within.overreached
+    found.overreached += _lone_in_its_field(done, undone, request)
     # One figure changed among several of its unit that did not: the oven was scaled along with the flour.
     units = [Counter(map(_unit, side)) for side in (done, undone)]
     alone = [site for site in done if (unit := _unit(site)) and units[0][unit] == 1 and units[1][unit]]
@@ -128,6 +129,19 @@ def reach(done: Sequence[Site], undone: Sequence[Site], request: Request) -> Rea
         if not protected(site.leaf, done, request) and not _like_the_untouched(site, done, undone)
     ]
     return found
+
+
+def _lone_in_its_field(done: Sequence[Site], undone: Sequence[Site], request: Request) -> list[Site]:
+    """The one figure that changed in a second field, in a record of which the request says nothing."""
+    fields = grouped(done, lambda site: site.leaf.field)
+    if len(fields) != 2 or len(done) < 5 or "" in fields:
+        return []
+    lone = min(fields.values(), key=len)
+    leaf = lone[0].leaf
+    if len(lone) > 1 or not quantity(lone[0].token) or sum(site.leaf.field == leaf.field for site in undone) < 3:
+        return []
+    names = " ".join([*(up.name for up in leaf.ancestors()), *(cell.text for cell in leaf.record.leaves[:1])])
+    return lone if request.terms.isdisjoint(terms(names)) or not request.names(leaf.field) else []
 
 
 def _like_the_untouched(site: Site, done: Sequence[Site], undone: Sequence[Site]) -> bool:

@@ -1,11 +1,13 @@
 """New values that the request gives by category, as in "adults 40, children 15" or "food at 5%, drink at 20%"."""
 
 import re
+from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
+from tieout.checker import lexicon
 from tieout.checker.facts import Facts
 from tieout.checker.request import Request
-from tieout.checker.sequence import few
+from tieout.checker.sequence import commonest, few, grouped
 from tieout.checker.tokens import atoms, has_cjk, quantity, simplified, sole_quantity, spans, tokens
 
 Found = tuple[str, dict[int, str], tuple[str, ...]]  # in words; row → the value expected; the fields drawn on
@@ -37,6 +39,7 @@ def find(rows: Sequence[Facts], values: Sequence[str], names: Sequence[str], req
             wrong = {at: value for at, value in enumerate(expected) if atoms(values[at]) != atoms(value)}
             if _holds(expected, wrong):
                 yield f"as the request gives it for each {name}", wrong, (name,)
+        yield from _bands(name, keys, values, request)
         for rates in _readings(keys, categories, figures):
             yield from _rated(name, rows, values, names, rates)
 
@@ -55,6 +58,21 @@ def _readings(keys: Sequence[str], categories: Places, values: Places) -> Iterat
     ahead = {key: next((value for at, value in values if at > start), "") for start, key in categories}
     behind = {key: next((value for at, value in values[::-1] if at < start), "") for start, key in categories}
     return ([table[key] for key in keys] for table in (ahead, behind) if all(map(table.get, keys)))
+
+
+def _bands(name: str, keys: Sequence[str], values: Sequence[str], request: Request) -> Iterator[Found]:
+    """One value on each side of the figures that the request gives."""
+    amounts = [amount.value for key in keys if (amount := sole_quantity(key)) and amount.unit == "number"]
+    if len(amounts) < len(keys) or not request.names(name):
+        return
+    cuts = sorted({value.value for value in request.whole.quantities if min(amounts) < value.value < max(amounts)})
+    said = lexicon.phrases("meaning", "with_above", "with_below").find(request.text)
+    for side, place in (("with_above", bisect_right), ("with_below", bisect_left)):
+        bands = grouped(range(len(keys)), lambda at: place(cuts, amounts[at]))
+        usual = {at: commonest(values[row] for row in rows)[0] for rows in bands.values() for at in rows}
+        wrong = {at: value for at, value in usual.items() if values[at] != value}
+        if (side in said or not said) and len(set(usual.values())) == len(bands) == len(set(values)) > 1:
+            yield f"by the request's bands of {name}", wrong, (name,)
 
 
 def _rated(

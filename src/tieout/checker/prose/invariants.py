@@ -73,6 +73,7 @@ def _names(text: str) -> Iterator[Fact]:
 def keys_in(text: str) -> set[str]:
     """Every key that could be read into a text: what a fact is looked for among."""
     found = {fact.key for fact in facts_in(text)}
+    text = _MARKER.sub("", text)
     found |= {plain(value) for value, _ in spelled_numbers(text)}
     found |= {stem(word) for word in re.findall(rf"[^\W{CJK}]+", text.casefold())}
     found |= {value for word, key, value in _amounts() if key in found or (word and word in text)}

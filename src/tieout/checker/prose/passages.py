@@ -147,8 +147,8 @@ def _lives_on(sentence: Sentence, near: Sequence[Sentence], others: Passage) -> 
 
 
 def _lost_tail(bead: Bead, around: Bead) -> str:
-    """A sentence's last "and …", where the rest came through and the new sentence ends without it."""
-    tail = re.search(r",? (?:and|or) (?!.* (?:and|or) )[^,;]+$", bead[0][-1].bare)
+    """A sentence's last "and …" or "if …", where the rest came through and the new sentence ends without it."""
+    tail = re.search(r",? (?:and|or|if) (?!.* (?:and|or|if) )[^,;]+$", bead[0][-1].bare)
     if not tail or len(bead[0]) > 1:
         return ""
     kept, head = terms(text_of(bead[1])), terms(bead[0][-1].bare[: tail.start()])

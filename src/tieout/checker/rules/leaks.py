@@ -131,12 +131,21 @@ def elisions(diff: Diff, account: Account) -> None:
         near = [found[at] for at in sorted(found.keys() - taken)]
         taken |= found.keys()
         if not near and not mark.mate:
+            if _is_surely_a_placeholder(mark):
+                account.flags.append(flag_added([mark], "elided", "damage", " stands in for content"))
+                diff.close(owners.intersection([mark]))
             continue
         gone = [*([mark.mate] if mark.mate else []), *(item for run in near for item in run)]
         gone.sort(key=lambda item: item.first)
         message = f"“{clip(mark.text, 70)}” stands in for {listing(gone)}"
         account.flags.append(Flag("elided", "damage", message, gone, [mark], span_of(gone), mark.locate()))
         diff.close([*gone, *edited.get(mark, ()), *owners.intersection([mark, *mark.ancestors()])])
+
+
+def _is_surely_a_placeholder(mark: Item) -> bool:
+    """In data, "... the rest unchanged ..." is one even where what it stands for was in another file."""
+    data = mark.part.document.family in ("tree", "table", "records") and mark.role is Role.COMMENT
+    return data and bool(_ELLIPSIS.search(mark.text) and lexicon.phrases("leaks", "elision").find(mark.text))
 
 
 def _holds_placeholder(edit: Edit) -> bool:

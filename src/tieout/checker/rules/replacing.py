@@ -131,6 +131,8 @@ def _claim(was: str, now: str, edits: list[Edit], changes: _Changes, request: Re
         left = [site for site in left if not is_quoted(site)]  # a name in code, and the same word in a message
     if not any(map(_names_an_argument, done[:300])):
         left = [site for site in left if not _names_an_argument(site)]
+    if was[-1].isdigit() and not any(map(_runs_on, done[:300])):
+        left = [site for site in left if not _runs_on(site)]
     left = _within_the_stated(left, done, was, request)
     changes.weighed += len(left)
     judged = reach(done, left, request)
@@ -241,6 +243,12 @@ def _within_the_stated(left: list[Site], done: Sequence[Site], was: str, request
         if done and all(inside(site, name) for site in done[:300]):
             return [site for site in left if inside(site, name)]
     return left
+
+
+def _runs_on(site: Site) -> bool:
+    """Whether letters follow a figure at once, which makes it another code, or an amount in some unit."""
+    end = offset_of(site.leaf.text, site.at) + len(site.token)
+    return bool(re.match("[A-Za-z]", site.leaf.text[end:]))
 
 
 def _names_an_argument(site: Site) -> bool:

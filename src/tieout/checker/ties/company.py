@@ -115,4 +115,5 @@ def _is_its_weekday(edit: Edit, date: Edit) -> bool:
 def _is_other_end(edit: Edit, other: Edit) -> bool:
     """Whether the words that one edit took out are those that the other put in, and the other way round."""
     words = terms(edit.was), terms(edit.now)
-    return any(words) and words == (terms(other.now), terms(other.was))
+    switch = {edit.was.casefold(), edit.now.casefold()} == {"true", "false"} and edit.old.parent is not other.old.parent
+    return any(words) and not switch and words == (terms(other.now), terms(other.was))

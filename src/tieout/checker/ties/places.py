@@ -104,7 +104,7 @@ def pointed_at(ties: Ties) -> None:
             for group in (group for fit, group in options if fit >= (0.7 if _alike(group, top) else 0.95) * best):
                 _accept(group, clause, ties)
     diff = ties.diff
-    alone = not ties.account.claims and len({edit.old for edit in diff.edits}) == 1 and not diff.lost and not diff.added
+    alone = not (ties.account.claims or ties.account.elsewhere) and len({edit.old for edit in diff.edits}) == 1 and not diff.lost and not diff.added
     alone = alone and ties.outbid.isdisjoint(diff.edits)
     marks = all(parts(edit.was) == parts(edit.now) for edit in diff.edits)
     if not alone or not ties.request.permits("change", "rewrite", *["formatting"] * marks):
@@ -166,6 +166,10 @@ def _near_miss(edit: Edit, clause: Clause) -> str | None:
 
 def _accept(group: Group, clause: Clause, ties: Ties) -> None:
     edits = [entry for entry in group if isinstance(entry, Edit)]
+    places = [entry.old if isinstance(entry, Edit) else entry for entry in group[:20]]
+    worked_out = any(follows_from_words(edit, ties.request.whole) for edit in edits)
+    if not worked_out and clause is not ties.request.whole and not any(ties.fits(clause, item) for item in places):
+        return
     if not edits:
         ties.accept_items([entry for entry in group if isinstance(entry, Item)], clause)
         return

@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from tieout.checker.account import Account, Claim, flag_added, flag_lost, listing
-from tieout.checker.diff import Diff, runs
+from tieout.checker.account import Account, Claim, flag_added, flag_lost, listing, pairs_of
+from tieout.checker.diff import Diff, Edit, runs
 from tieout.checker.items import Item
 from tieout.checker.request import Clause
 from tieout.checker.terms import terms
@@ -44,6 +44,7 @@ def removals(ties: Ties) -> None:
     cut = {term for edit in ties.edits if not edit.now for term in terms(edit.was)} & request.terms
     for clause in (clause for clause in request.asks if clause.permits & {"remove", "dedupe"}):
         covered = [unit for unit in open_units if "remove" in clause.permits or _is_repeat(unit, ties)]
+        covered = [unit for unit in covered if clause.is_bare or any(ties.fits(clause, item) for item in unit[:20])]
         scored = [(_score(unit, clause, ties), unit) for unit in covered]
         best = max((score for score, _ in scored), default=0)
         if (clause in ties.answered and (filtered or ties.bulk)) or (clause.is_bare and ties.items):
@@ -115,6 +116,10 @@ def links(diff: Diff, account: Account) -> None:
     """What a split needs whether or not it was asked for: lines that point at the new files, and their titles."""
     fresh = [part for part in diff.news if not part.root.mate]
     stems = {part: (part.sheet or part.document.name.rpartition("/")[2].rpartition(".")[0]) for part in fresh}
+    names = {part.document.name.rpartition("/")[2] for part in fresh}
+    if repointed := [edit for edit in diff.edits if edit.new.text in names and _names_a_file(edit, diff)]:
+        account.claims.append(Claim("adjusted", "names of files", pairs_of(repointed), incidental=True))
+        diff.close(repointed)
     for unit in units(diff.added) if len(diff.news) > 1 else ():
         words, home = words_of(unit), unit[0].part
         points = any(stem in words for part, stem in stems.items() if stem and part is not home)
@@ -124,6 +129,11 @@ def links(diff: Diff, account: Account) -> None:
                 Claim("added", clip(listing(unit), 110), [(None, item) for item in unit], incidental=True)
             )
             diff.close(unit)
+
+
+def _names_a_file(edit: Edit, diff: Diff) -> bool:
+    """Whether a value was the name of a file that is gone."""
+    return any(edit.old.text == part.document.name.rpartition("/")[2] and not part.root.mate for part in diff.olds)
 
 
 def unspent(ties: Ties, clauses: Sequence[Clause]) -> list[str]:

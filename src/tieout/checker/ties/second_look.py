@@ -32,7 +32,9 @@ _FEW = 3
 
 
 def _is_plain(account: Account) -> bool:
-    return bool(account.request) and not account.open_work and len(account.request.asks) <= _MOST_CLAUSES
+    request = account.request
+    clauses = sum(clause.orders or bool(clause.quantities) or not request.chatty for clause in request.asks)
+    return bool(request) and not account.open_work and clauses <= _MOST_CLAUSES
 
 
 def at_the_whole(diff: Diff, account: Account) -> None:

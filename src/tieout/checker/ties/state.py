@@ -11,7 +11,7 @@ from tieout.checker.request import Clause
 from tieout.checker.sequence import grouped
 from tieout.checker.terms import terms
 from tieout.checker.ties.relevance import Relevance
-from tieout.checker.tokens import clip
+from tieout.checker.tokens import clip, has_cjk
 from tieout.document import Role
 
 FLOOR = 0.3  # the least relevance that ties a place to a clause
@@ -57,7 +57,8 @@ class Ties:
     def review(self) -> None:
         """Take note of what the patterns have answered."""
         claims = self.account.claims
-        self.answered.update(clause for clause in self.request.asks if any(_answers(claim, clause) for claim in claims))
+        known = [*claims, *self.account.elsewhere]
+        self.answered.update(clause for clause in self.request.asks if any(_answers(claim, clause) for claim in known))
         self.bulk = any(
             len(claim.instances) > 3 and (claim.kind in ("merged", "sorted") or not claim.incidental)
             for claim in claims
@@ -70,13 +71,21 @@ class Ties:
     @property
     def idle(self) -> bool:
         """Whether nothing that the request asks for has been found yet."""
-        return not self.bulk and not any(claim.tied for claim in self.account.claims)
+        return not self.bulk and not any(claim.tied for claim in (*self.account.claims, *self.account.elsewhere))
 
     @property
     def places(self) -> list[Item]:
         """Where the explained changes are."""
         patterns = (pair for claim in self.account.claims if claim.tied for pair in claim.instances[:30])
         return [item for pair in patterns for item in pair if item]
+
+    def fits(self, clause: Clause, item: Item) -> bool:
+        """Whether a clause may speak for a place at all. Among much chatter, one word in common is chance."""
+        if clause.orders or not self.request.chatty:
+            return True
+        context = self.relevance.context(item)
+        near = [term for term in clause.pointers if context.get(term, 0) >= 0.7]
+        return len(near) > 1 + has_cjk(clause.text) or not clause.pointers.isdisjoint(terms(item.field))
 
     def accept(self, edits: Sequence[Edit], clause: Clause | None, doubt: str = "") -> None:
         for leaf, group in grouped(edits, lambda edit: edit.old).items():

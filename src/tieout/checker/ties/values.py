@@ -39,7 +39,8 @@ def stated(ties: Ties) -> None:
         best, model = max(entries, key=lambda entry: entry[0])
         top = max(score for (other, _), rivals in bids.items() if other is clause for score, _ in rivals)
         # A short value that the request happens to hold counts for nothing far from where its clause points.
-        if best >= 0.25 * top or len(model.now) > 3 or ties.request.mentions(model.was):
+        in_passing = ties.request.chatty and not clause.orders and best < FLOOR and model.now not in clause.text
+        if (best >= 0.25 * top and not in_passing) or len(model.now) > 3 or ties.request.mentions(model.was):
             _award(clause, model, [edit for _, edit in entries], ties)
 
 
@@ -242,10 +243,13 @@ def _award(clause: Clause, model: Edit, edits: Sequence[Edit], ties: Ties) -> No
             or (_is_full_date(model) and site.leaf.role is Role.PROSE and site.leaf.text != model.was)
             or (score >= FLOOR and (quoted or model.old.text != model.was))
         )
+        # Each record that changed holds a word of the request that this one lacks.
+        unlike = all(relevance.lead(edit.old, site.leaf, clause, own) >= 2 * _LEAD for edit in chosen)
         in_each = "everywhere" in clause.permits and len(chosen) > 1 and site.leaf.field == model.old.field != ""
         if (
             (spread or restated or in_each)
             and not in_another_part(site.leaf)
+            and not (site.leaf.record.listed and site.leaf.field == model.old.field != "" and not in_each and unlike)
             and not forbidden(site.leaf)
             and not any(_keeps(other, model, site, ties) for other in request.asks if other is not clause)
             and not has_own_label(site, [*map(site_of, chosen)], request)
