@@ -58,7 +58,7 @@ CASES = [
         "shed",
     ),
     ("a.csv", FERRIES, "Change the fare of Quay to 6", ["15,3", "15,6"], ["Head,10,2\n", ""], "Head"),
-    ("a.toml", TOOLS, "Remove imports", ['"imports", ', ""], ['"imports", "naming"', ""], "names only imports"),
+    ("a.toml", TOOLS, "Remove imports", ['"imports", ', ""], ['"imports", "naming"', ""], "plugins naming"),
     (
         "a.csv",
         DIARY,

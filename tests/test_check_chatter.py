@@ -120,3 +120,77 @@ def test_a_rate_keeps_its_unit_in_a_rewrite():
 )
 def test_a_rewrite_may_do_what_it_was_asked_to(before, after, asked):
     quiet(check("note.md", f"{before}\n", f"{after}\n", asked))
+
+
+STOCK = "sku,item,count\nK1,Rope,14\nK2,Tarp,6\nK3,Stove,9\nK4,Lamp,21\nK5,Axe,3\nK6,Pegs,80\n"
+AS_JSON = json.dumps([dict(zip(("sku", "item", "count"), r.split(","), strict=True)) for r in STOCK.split()[1:]])
+MEMO = (
+    "# Store notes\n\nStoves must not be lent to juniors.\n\nCount the stock every 14 days.\n\nKeys hang by the door.\n"
+)
+EXPORT = (
+    "The new app arrives in two days, and of course it only reads JSON. Nobody told the store. "
+    "Turn the stock into stock.json, with the same names. Keep the CSV, Pat still wants it."
+)
+
+
+@pytest.mark.parametrize(
+    ("name", "was", "now"),
+    [
+        ("notes.md", "14 days", "17 days"),
+        ("notes.md", "must not", "must"),
+        ("notes.md", "\nKeys hang by the door.\n", ""),
+        ("stock.csv", "K3,Stove,9\n", ""),
+    ],
+)
+def test_an_export_excuses_no_change_in_the_files_that_stay(name, was, now):
+    before = {"stock.csv": STOCK, "notes.md": MEMO}
+    after = before | {"stock.json": AS_JSON}
+    quiet(check_files(before, after, EXPORT))
+    only(check_files(before, after | {name: edit(before[name], was, now)}, EXPORT), name)
+
+
+def test_deleting_the_old_file_deletes_nothing_else():
+    before, asked = {"stock.csv": STOCK, "notes.md": MEMO}, "Convert the stock to JSON and remove the csv"
+    quiet(check_files(before, {"stock.json": AS_JSON, "notes.md": MEMO}, asked))
+    only(check_files(before, {"stock.json": AS_JSON, "notes.md": without(MEMO, "Keys")}, asked), "Keys", "lost")
+
+
+def test_a_general_update_explains_no_further_figure():
+    asked = "We talked it over, and keys go back within 21 days now. Can you update the terms?"
+    after = edit(TERMS, "10 days", "21 days") + "\nThe deposit is £400.\n"
+    quiet(check("terms.md", TERMS + "\nThe deposit is £400.\n", after, asked))
+    only(check("terms.md", TERMS + "\nThe deposit is £400.\n", edit(after, "£400", "£430"), asked), "deposit")
+
+
+def test_a_rewrite_keeps_the_headings_and_their_numbers():
+    def guide(*texts):
+        titles = ("1. Before you go", "2. Meals on the road", "3. Back home")
+        return "".join(f"## {title}\n\n{text}\n\n" for title, text in zip(titles, texts, strict=True))
+
+    before = guide("Approval is to be obtained.", "Meals shall be paid on the road.", "Receipts are to be sent in.")
+    after = guide("Get approval.", "We pay for meals on the road.", "Send in your receipts.")
+    asked = "Rewrite it in plain English"
+    quiet(check("guide.md", before, after, asked), "reworded")
+    only(check("guide.md", before, edit(after, "## 2. Meals on the road\n\n", ""), asked), "Meals", "lost")
+    only(check("guide.md", before, edit(after, "## 3.", "## 8."), asked), "Back home")
+
+
+def test_a_rise_in_one_column_does_not_reach_into_the_next():
+    rates = [("Oslo", 1200, 310), ("Riga", 950, 280), ("Cork", 1400, 330), ("Genoa", 2100, 450), ("Vigo", 1750, 390)]
+    before = "port,base,fuel\n" + "".join(f"{port},{base},{fuel}\n" for port, base, fuel in rates)
+    after = "port,base,fuel\n" + "".join(f"{port},{base * 11 // 10},{fuel}\n" for port, base, fuel in rates)
+    asked = "Put base up 10%. Fuel is billed apart, whatever Sam says."
+    quiet(check("rates.csv", before, after, asked), "scaled")
+    only(check("rates.csv", before, edit(after, "330", "363"), asked), "Cork")
+
+
+def test_a_figure_at_the_threshold_goes_where_the_request_says():
+    sums = [120, 500, 860, 45, 499, 1300, 275, 510]
+    before = "claim,amount\n" + "".join(f"C{at},{amount}\n" for at, amount in enumerate(sums))
+    rows = (f"C{at},{amount},{'board' if amount >= 500 else 'clerk'}\n" for at, amount in enumerate(sums))
+    after, asked = (
+        "claim,amount,signer\n" + "".join(rows),
+        "Add a signer: board for an amount of 500 or more, else clerk",
+    )
+    quiet(check("claims.csv", before, after, asked), "added")
+    only(check("claims.csv", before, edit(after, "500,board", "500,clerk"), asked), "C1")

@@ -52,6 +52,7 @@ class Account:
         self.open_work = False  # the edit is of a kind that no pattern predicts, such as a refactoring
         self.claims: list[Claim] = []
         self.elsewhere: Sequence[Claim] = ()  # the same edit's patterns in other files, such as a conversion
+        self.files: Sequence[str] = ()  # those that the edit made, or did away with
         self.flags: list[Flag] = []
         self.side_effects: list[Flag] = []  # said only where no fault in the file accounts for them
         self.unverified: list[Unverified] = []

@@ -45,7 +45,7 @@ def account_for(olds: Sequence[Part], news: Sequence[Part], unchanged: Sequence[
     converted = bool(foreign) and _exports(foreign, sources, kept, account, carried)
     diff = Diff([part for part in olds if part not in vanished], [part for part in news if part not in foreign])
     own = Account(request)
-    own.elsewhere = list(account.claims)
+    own.elsewhere, own.files = list(account.claims), [part.document.name for part in (*foreign, *vanished)]
     if diff.olds and diff.news and _formats(diff.olds).isdisjoint(_formats(diff.news)):
         records = [(record, record.mate) for part in diff.olds for record in part.records if record.mate]
         own.claims.append(Claim("converted", conversion.summary_of(diff.olds, diff.news), records, tied=True))
@@ -322,10 +322,12 @@ def _moved_out(diff: Diff, tables: Sequence[Part], account: Account) -> None:
         rarest = min((index.get(word, []) for word in sorted(words)), key=len, default=[])
         return [row for row in rarest if len(words - row) <= len(words) // 4]
 
-    stayed = [record for part in diff.olds for record in part.records if record.mate and record.size > 2][:50]
-    if len(stayed) > 3 and not diff.edits and all(hosts(record.words()) for record in stayed):
-        return  # the new file is a copy of them all, so a record that left did not move
     held = Counter(word for part in tables for leaf in part.leaves for word in atoms(leaf.text))
+    homes = {item.part for item in diff.lost}
+    stayed = [leaf for leaf in diff.old_leaves if leaf.mate and leaf.content and leaf.part in homes]
+    copied = sum(held.keys() >= set(atoms(leaf.text)) for leaf in stayed)
+    if not diff.added and 10 * copied > 7 * len(stayed) and sum(item.size for item in diff.lost) * 4 < copied:
+        return  # the new file is a copy of what stayed too, so the little that left did not move
     moved, flags = [], []
     for item in (item for item in diff.lost if item.content and item.role is not Role.STYLE):
         words = [

@@ -66,7 +66,7 @@ class Clause:
             return not self.permits.isdisjoint(_DEEDS)
         words = re.sub(rf"(?i)^(?:(?:{'|'.join(lexicon.listed('', 'openers'))})\b\s*)+", "", self.text).split()
         first = words[0].casefold() if words else ""
-        if first.endswith(("ed", "ing", "s")) and first not in ("need", "bring"):
+        if "-" in first or (first.endswith(("ed", "ing", "s")) and first not in ("need", "bring")):
             return False
         return first in lexicon.listed("", "orders") or not _DEEDS.isdisjoint(lexicon.intents().find(first))
 
@@ -180,6 +180,12 @@ class Request:
 
     def permits(self, *names: str) -> bool:
         return not self._permits.isdisjoint(names)
+
+    @property
+    def may_reshape(self) -> bool:
+        """Whether the outline of a text may change. A mere rewrite keeps it."""
+        asked = any("restructure" in clause.permits and "rewrite" not in clause.permits for clause in self.asks)
+        return asked or self.permits("summarise") or not self.granted.isdisjoint({"restructure", "remove"})
 
     def with_its_object(self, clause: Clause) -> Clause:
         """A clause that names next to nothing, as "so delete it", with the one before it, which does."""

@@ -69,8 +69,8 @@ def _bands(name: str, keys: Sequence[str], values: Sequence[str], request: Reque
     said = lexicon.phrases("meaning", "with_above", "with_below").find(request.text)
     for side, place in (("with_above", bisect_right), ("with_below", bisect_left)):
         bands = grouped(range(len(keys)), lambda at: place(cuts, amounts[at]))
-        usual = {at: commonest(values[row] for row in rows)[0] for rows in bands.values() for at in rows}
-        wrong = {at: value for at, value in usual.items() if values[at] != value}
+        usual = {band: commonest(values[at] for at in rows)[0] for band, rows in bands.items()}
+        wrong = {at: usual[band] for band, rows in bands.items() for at in rows if values[at] != usual[band]}
         if (side in said or not said) and len(set(usual.values())) == len(bands) == len(set(values)) > 1:
             yield f"by the request's bands of {name}", wrong, (name,)
 

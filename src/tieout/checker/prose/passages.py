@@ -127,6 +127,7 @@ def _whole_sentences(bead: Bead, around: Bead, passage: Sides, licence: Licence)
                     and (not theirs or (len(mine) > 1 and spare < 0.4 * sentence.weight))
                     and not _lives_on(sentence, theirs or around[1 - side], passage[1 - side])
                 )
+                alone = alone or (side == 0 and _lost_heading(sentence, passage[1], licence))
             if alone:
                 only: Bead = ([sentence], []) if side == 0 else ([], [sentence])
                 flag = _flag(
@@ -137,6 +138,13 @@ def _whole_sentences(bead: Bead, around: Bead, passage: Sides, licence: Licence)
                 )
                 flag.level = "damage" if side == 0 else "unexplained"
                 yield flag
+
+
+def _lost_heading(sentence: Sentence, new: Passage, licence: Licence) -> bool:
+    """A heading's words are often in the text below it too, which does not make up for it."""
+    if sentence.leaf.kind != "heading" or sentence.leaf.mate or licence.request.may_reshape:
+        return False
+    return not any(other.leaf.kind == "heading" and not other.leaf.mate for other in new.sentences)
 
 
 def _lives_on(sentence: Sentence, near: Sequence[Sentence], others: Passage) -> bool:

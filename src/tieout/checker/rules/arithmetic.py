@@ -185,9 +185,10 @@ def _claim(
     fields = grouped(obeying, lambda step: step.edit.old.field)
     places = {name: commonest(points[step.edit].places for step in group)[0] for name, group in fields.items()}
     flags: list[Flag] = []
+    rows = grouped(obeying if wrong else (), lambda step: step.edit.old.record)
     for step in wrong:
         name = step.edit.old.field
-        if _is_still_a_product(step, obeying):
+        if _is_still_a_product(step, rows.get(step.edit.old.record, ())):
             continue
         # A value that the request states outright is its own instruction.
         if not (request.mentions(step.edit.now) == 1 and (len(step.edit.now) > 2 or _is_paired(step.edit, request))):
@@ -240,14 +241,13 @@ def _claim(
     return claim
 
 
-def _is_still_a_product(step: Step, obeying: Sequence[Step]) -> bool:
+def _is_still_a_product(step: Step, beside: Sequence[Step]) -> bool:
     """Whether an amount was worked out again from a price that was rounded, and its quantity."""
     row = step.edit.old.record
     counts = [value.value for cell in row.children[:40] if (value := sole_quantity(cell.text))]
     return any(
         abs(price.old.value * count - step.old.value) + abs(price.new.value * count - step.new.value) < 1e-6
-        for price in obeying
-        if price.edit.old.record is row
+        for price in beside[:40]
         for count in counts
     )
 

@@ -39,6 +39,7 @@ def find(diff: Diff, account: Account) -> None:
         for leaf, edits in edited.items()
         if len(edited) > 4 or not all(e.now and request.mentions(e.now) == 1 and terms(e.now) for e in edits)
     }
+    edited = {leaf: edits for leaf, edits in edited.items() if not all(map(_is_new_figure, edits))}
     texts = [leaf for leaf in edited if is_text(leaf)]
     if not told and not _evident(texts, edited, request):
         return
@@ -57,6 +58,8 @@ def find(diff: Diff, account: Account) -> None:
         worded = (leaf for leaf in edited if _wordy(edited[leaf]))
         texts = [leaf for leaf in worded if is_text(leaf) or _may_be_text(leaf, edited[leaf], request)]
     loose = [[item for item in side if _is_passage(item)] for side in (diff.lost, diff.added)]
+    if not any(map(_is_title, loose[1])) and not request.may_reshape:
+        loose[0] = [item for item in loose[0] if not _is_title(item)]  # no rewording took its place
     if not texts and not (loose[0] and loose[1]):
         return
     # One changed word in a field that was otherwise left alone is not part of a translation.
@@ -111,6 +114,19 @@ def find(diff: Diff, account: Account) -> None:
     if not translated:
         return
     diff.close(edit for edit in diff.edits if edit.old.role is Role.STYLE and edit.old.name != "link")
+
+
+def _is_new_figure(edit: Edit) -> bool:
+    """Whether the number that leads a heading or an item became another, which is no matter of wording."""
+    old, new = quantity(edit.was), quantity(edit.now)
+    return bool(old and new and old.unit == new.unit == "number" and old.value != new.value) and edit.hunk[0] < 4
+
+
+def _is_title(item: Item) -> bool:
+    """A heading, or a few words on a line of their own that are no sentence."""
+    words = item.words().strip()
+    short = len(words) < 40 and words[-1:] not in ".!?。！？" and item.kind in ("line", "paragraph")
+    return item.kind == "heading" or (short and item.role is not Role.COMMENT)
 
 
 def _is_foreign(leaves: Sequence[Item]) -> bool:

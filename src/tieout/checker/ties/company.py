@@ -87,7 +87,8 @@ def at_the_end(ties: Ties) -> None:
     )
     places = [*ties.items, *filter(None, moved)]
     ties.accept([edit for edit in ties.diff.edits if _is_separator(edit, places)], None)
-    crossed = {(edit.new.text, edit.old.text) for edit in ties.edits if ties.request.permits("swap")}
+    swapping = lexicon.phrases("manner", "exchange").find(ties.request.text)
+    crossed = {(edit.new.text, edit.old.text) for edit in ties.edits if swapping}
     ties.accept([edit for edit in ties.diff.edits if (edit.old.text, edit.new.text) in crossed], None)
 
 

@@ -104,7 +104,12 @@ def pointed_at(ties: Ties) -> None:
             for group in (group for fit, group in options if fit >= (0.7 if _alike(group, top) else 0.95) * best):
                 _accept(group, clause, ties)
     diff = ties.diff
-    alone = not (ties.account.claims or ties.account.elsewhere) and len({edit.old for edit in diff.edits}) == 1 and not diff.lost and not diff.added
+    alone = (
+        not (ties.account.claims or ties.account.elsewhere)
+        and len({edit.old for edit in diff.edits}) == 1
+        and not diff.lost
+        and not diff.added
+    )
     alone = alone and ties.outbid.isdisjoint(diff.edits)
     marks = all(parts(edit.was) == parts(edit.now) for edit in diff.edits)
     if not alone or not ties.request.permits("change", "rewrite", *["formatting"] * marks):
@@ -164,11 +169,35 @@ def _near_miss(edit: Edit, clause: Clause) -> str | None:
     return None
 
 
+def _is_far_fetched(clause: Clause, edits: Sequence[Edit], places: Sequence[Item], ties: Ties) -> bool:
+    """Once the request has had an answer, a clause must ask for something, and name the place, to explain more."""
+    words = " ".join(edit.was + edit.now for edit in edits) if edits else words_of(places)
+    keeps = lexicon.phrases("manner", "spare").find(clause.text) and not clause.quantities
+    if ties.is_about_a_file(clause, words) or (keeps and edits and not clause.mentions(words)):
+        return True
+    if not edits:
+        return False
+    leaf = edits[0].old
+    amounts = set(clause.numbers) - {1} or clause.quantities or lexicon.scales("measures").find(clause.text)
+    has_figure = amounts and (clause.orders or not ties.request.chatty)
+    if all(map(step_of, edits)) and not has_figure and not any(clause.mentions(edit.now) for edit in edits):
+        if "swap" in clause.permits:
+            return False
+        asks = clause.orders or "change" in clause.permits
+        return clause.pointers.isdisjoint(terms(f"{leaf.field} {leaf.text * asks}"))
+    cut = all(not edit.now for edit in edits) and bool(terms(words))
+    named = clause.pointers.intersection(terms(f"{leaf.field} {words}"))
+    quoted = len(clause.pointers.intersection(terms(leaf.text))) > 1
+    return cut and not (named or quoted or "remove" in clause.permits)
+
+
 def _accept(group: Group, clause: Clause, ties: Ties) -> None:
     edits = [entry for entry in group if isinstance(entry, Edit)]
     places = [entry.old if isinstance(entry, Edit) else entry for entry in group[:20]]
     worked_out = any(follows_from_words(edit, ties.request.whole) for edit in edits)
     if not worked_out and clause is not ties.request.whole and not any(ties.fits(clause, item) for item in places):
+        return
+    if not ties.idle and not worked_out and _is_far_fetched(clause, edits, places, ties):
         return
     if not edits:
         ties.accept_items([entry for entry in group if isinstance(entry, Item)], clause)

@@ -9,9 +9,10 @@ from tieout.checker.request import Clause
 from tieout.checker.terms import terms
 from tieout.checker.ties import mistakes
 from tieout.checker.ties.state import FLOOR, Ties, units, words_of
-from tieout.checker.tokens import atoms, clip, plain, quantity
+from tieout.checker.tokens import atoms, clip, plain, quantity, tokens
 from tieout.document import Role
 
+_MOST_COMPARED = 50
 _NEAR_BEST = 0.55  # the share of the best place's relevance at which a clause covers another too
 
 
@@ -33,6 +34,20 @@ def _is_repeat(unit: Sequence[Item], ties: Ties) -> bool:
     return 2 * len(words & ties.standing_terms) >= len(words)
 
 
+def _best_named(chosen: list[list[Item]], ties: Ties) -> list[list[Item]]:
+    """Without what holds fewer of the request's words than its like does, or none where others hold some."""
+    if len(chosen) > _MOST_COMPARED:
+        return chosen
+    own = [ties.relevance.shared(words_of(unit)) & ties.request.terms for unit in chosen]
+
+    def outdone(at: int, by: int) -> bool:
+        first, other = chosen[at][0], chosen[by][0]
+        alike = first.role is Role.CODE is other.role and tokens(first.text)[:2] == tokens(other.text)[:2] != ()
+        return own[at] < own[by] and (alike or (not own[at] and first.role is not Role.COMMENT))
+
+    return [unit for at, unit in enumerate(chosen) if not any(outdone(at, by) for by in range(len(chosen)))]
+
+
 def removals(ties: Ties) -> None:
     request, open_units = ties.request, units(ties.diff.lost)
     most = 2 * sum(item.size for item in ties.diff.lost) > len(ties.diff.old_leaves)
@@ -45,6 +60,9 @@ def removals(ties: Ties) -> None:
     for clause in (clause for clause in request.asks if clause.permits & {"remove", "dedupe"}):
         covered = [unit for unit in open_units if "remove" in clause.permits or _is_repeat(unit, ties)]
         covered = [unit for unit in covered if clause.is_bare or any(ties.fits(clause, item) for item in unit[:20])]
+        covered = [unit for unit in covered if not ties.is_about_a_file(clause, words_of(unit))]
+        if clause.targets and clause in ties.answered:
+            continue  # "drop it to 100" took nothing out
         scored = [(_score(unit, clause, ties), unit) for unit in covered]
         best = max((score for score, _ in scored), default=0)
         if (clause in ties.answered and (filtered or ties.bulk)) or (clause.is_bare and ties.items):
@@ -55,6 +73,7 @@ def removals(ties: Ties) -> None:
             best = max((score for score, _ in scored), default=0)
         if best >= FLOOR * (1 + filtered + ties.bulk):
             chosen = [unit for score, unit in scored if score >= _NEAR_BEST * best]
+            chosen = _best_named(chosen, ties)
             gone = [*(unit[0] for unit in chosen[:20]), *ties.items[:20]]
             fields = [item for item in gone if item.name and not item.listed]
             chosen = [u for u in chosen if not any(ties.relevance.in_a_sibling(u[0], other) for other in fields)]

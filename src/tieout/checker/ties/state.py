@@ -85,7 +85,17 @@ class Ties:
             return True
         context = self.relevance.context(item)
         near = [term for term in clause.pointers if context.get(term, 0) >= 0.7]
-        return len(near) > 1 + has_cjk(clause.text) or not clause.pointers.isdisjoint(terms(item.field))
+        names = [item.field, *(holder.name for holder in item.ancestors() if "change" in clause.permits)]
+        return len(near) > 1 + has_cjk(clause.text) or not clause.pointers.isdisjoint(terms(" ".join(names)))
+
+    def is_about_a_file(self, clause: Clause, words: str) -> bool:
+        """Whether a clause is about a file that was made or deleted, and the words of a change are not."""
+        for name in (path.rpartition("/")[2] for path in self.account.files):
+            stem, _, extension = name.rpartition(".")
+            loosely = "remove" in clause.permits and not clause.terms.isdisjoint(terms(f"{extension} original"))
+            if name in clause.text or loosely:
+                return (stem or name).casefold() not in words.casefold()
+        return False
 
     def accept(self, edits: Sequence[Edit], clause: Clause | None, doubt: str = "") -> None:
         for leaf, group in grouped(edits, lambda edit: edit.old).items():

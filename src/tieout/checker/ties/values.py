@@ -39,7 +39,7 @@ def stated(ties: Ties) -> None:
         best, model = max(entries, key=lambda entry: entry[0])
         top = max(score for (other, _), rivals in bids.items() if other is clause for score, _ in rivals)
         # A short value that the request happens to hold counts for nothing far from where its clause points.
-        in_passing = ties.request.chatty and not clause.orders and best < FLOOR and model.now not in clause.text
+        in_passing = model.now not in clause.text and not ties.fits(clause, model.old)
         if (best >= 0.25 * top and not in_passing) or len(model.now) > 3 or ties.request.mentions(model.was):
             _award(clause, model, [edit for _, edit in entries], ties)
 
