@@ -9,6 +9,7 @@ from tieout.checker.rules import (
     affixes,
     arithmetic,
     doubling,
+    dropping,
     fields,
     filing,
     filtering,
@@ -41,7 +42,7 @@ def account_for(diff: Diff, account: Account, tables: Sequence[Facts]) -> None:
     fields.exchanged(diff, account)
     fields.added(diff, account, tables)
     fields.notes(diff, account, tables)
-    fields.dropped(diff, account)
+    dropping.find(diff, account)
     formatting.new_formulas(diff, account)
     leaks.framing(diff, account)
     consequences.totals(diff, account)

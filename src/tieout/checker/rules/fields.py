@@ -1,9 +1,9 @@
-"""Whole fields that were exchanged, added, dropped or given new values."""
+"""Whole fields that were exchanged, added or given new values."""
 
 from collections import Counter
 from collections.abc import Sequence
 
-from tieout.checker.account import Account, Claim, Flag, flag_edit, flag_lost, flag_value, names_of, pairs_of, subject
+from tieout.checker.account import Account, Claim, Flag, flag_edit, flag_value, pairs_of, subject
 from tieout.checker.diff import Diff, Edit
 from tieout.checker.facts import Facts, facts, inherited
 from tieout.checker.items import FRAMING, Item
@@ -11,8 +11,7 @@ from tieout.checker.request import Request
 from tieout.checker.rules.arithmetic import step_of
 from tieout.checker.sequence import commonest, few, grouped, rising
 from tieout.checker.sites import Site, flag_skipped, reach, reach_among, site_of, untouched
-from tieout.checker.terms import terms
-from tieout.checker.tokens import atoms, clip, quantity, shape, tokens
+from tieout.checker.tokens import clip, quantity, shape, tokens
 from tieout.document import Role
 
 
@@ -92,13 +91,13 @@ def renamed(diff: Diff, account: Account) -> None:
             diff.close(edits)
 
 
-def _columns(items: Sequence[Item]) -> dict[tuple[str, Role], list[Item]]:
+def named_values(items: Sequence[Item]) -> dict[tuple[str, Role], list[Item]]:
     """Named values that were added to or taken from records that are still there."""
     inside = (item for item in items if item.name and item.parent and item.parent.mate and not item.listed)
     return grouped(inside, lambda item: (item.name, item.role))
 
 
-def _headings(items: Sequence[Item], name: str) -> list[Item]:
+def headings_of(items: Sequence[Item], name: str) -> list[Item]:
     """A column's heading, or the declaration that stands for one."""
     return [
         item
@@ -108,7 +107,7 @@ def _headings(items: Sequence[Item], name: str) -> list[Item]:
     ]
 
 
-def _peers(holders: Sequence[Item], leaves: Sequence[Item]) -> list[Item]:
+def peers_of(holders: Sequence[Item], leaves: Sequence[Item]) -> list[Item]:
     """The other surviving records of the same kind."""
     kinds, known = {(holder.kind, holder.name if holder.listed else "") for holder in holders}, set(holders)
     parents, keys = {holder.parent for holder in holders}, {holder.node.key for holder in holders}
@@ -125,15 +124,15 @@ def _peers(holders: Sequence[Item], leaves: Sequence[Item]) -> list[Item]:
 
 def added(diff: Diff, account: Account, tables: Sequence[Facts]) -> None:
     request = account.request
-    for (name, role), items in _columns(diff.added).items():
+    for (name, role), items in named_values(diff.added).items():
         holders = list(dict.fromkeys(item.parent for item in items if item.parent))
-        heading = _headings(diff.added, name)
+        heading = headings_of(diff.added, name)
         if len(holders) < 3 and not heading:
             continue
         diff.close([*items, *heading])
         if role in FRAMING or role is Role.STYLE:
             kind = "formatted" if role is Role.STYLE and not heading else ""
-            if kind and not any((name, other) in _columns(diff.all_added) for other in (Role.DATA, Role.FORMULA)):
+            if kind and not any((name, other) in named_values(diff.all_added) for other in (Role.DATA, Role.FORMULA)):
                 tied = request.permits("formatting", "add")
                 account.claims.append(Claim(kind, f"{name} added", [(None, item) for item in items], tied=tied))
             continue
@@ -149,7 +148,7 @@ def added(diff: Diff, account: Account, tables: Sequence[Facts]) -> None:
         else:
             rows = [_known(item) for item in items]
             _verify(claim, items, rows, [item.words() for item in items], tables, request)
-        lacking = [peer for peer in _peers(holders, diff.new_leaves) if all(c.name != name for c in peer.children)]
+        lacking = [peer for peer in peers_of(holders, diff.new_leaves) if all(c.name != name for c in peer.children)]
         done = [Site(item, 0) for item in items]
         for site in reach_among(done, [Site(peer.leaves[0], 0) for peer in lacking], request).skipped:
             record = site.leaf.record
@@ -185,7 +184,7 @@ def notes(diff: Diff, account: Account, tables: Sequence[Facts]) -> None:
         if len(varying) == 1:
             rows = [facts(holder.mate) for holder in holders if holder.mate]
             _verify(claim, items, rows, [tokens(item.text)[varying[0]] for item in items], tables, account.request)
-        lacking = [peer for peer in _peers(holders, diff.new_leaves) if all(child.mate for child in peer.children)]
+        lacking = [peer for peer in peers_of(holders, diff.new_leaves) if all(child.mate for child in peer.children)]
         done = [Site(holder, 0) for holder in holders]
         for site in reach_among(done, [Site(peer, 0) for peer in lacking], account.request).skipped:
             claim.flags.append(flag_value("skipped", f"{site.leaf.label()} did not get one", site.leaf.mate, site.leaf))
@@ -200,7 +199,7 @@ def notes(diff: Diff, account: Account, tables: Sequence[Facts]) -> None:
         holders = list(dict.fromkeys(item.parent for item in items if item.parent and item.parent.node.key))
         if len(holders) >= 4 - account.request.permits("everywhere"):
             inside = _is_inside(items[0])
-            peers = _peers(holders, diff.new_leaves)
+            peers = peers_of(holders, diff.new_leaves)
             bare = [
                 peer
                 for peer in peers
@@ -270,96 +269,6 @@ def _verify(
             message += f"expected {clip(expected)}" if expected else f"which does not fit “{found.text}”"
             claim.flags.append(flag_value("changed", message, item.mate, item, expected or None))
         claim.instances = [pair for at, pair in enumerate(claim.instances) if at not in found.wrong]
-
-
-def dropped(diff: Diff, account: Account) -> None:
-    request = account.request
-    columns = _columns(diff.lost)
-    if not columns:
-        return
-    fresh = {word for item in diff.all_added for leaf in item.leaves for word in atoms(leaf.text)}
-    fresh |= {word for edit in (diff.all_edits if request else ()) for word in atoms(edit.now)}
-    for (name, role), items in columns.items():
-        heading = _headings(diff.lost, name)
-        if (len(items) < 3 and not heading) or role in (Role.COMMENT, Role.SYNTAX):
-            continue
-        if role in (Role.STYLE, Role.FORMULA, Role.DERIVED):
-            if heading or (name, Role.DATA) in columns or any(_headings(diff.all_lost, name)):
-                diff.close(items)
-            if not heading:
-                continue
-        holders = [item.parent for item in items if item.parent]
-        if hoisted := _hoisted(name, items, diff, request):
-            account.claims.append(hoisted)
-            diff.close(items)
-            continue
-        keeping = [c for peer in _peers(holders, diff.old_leaves) for c in peer.children if c.name == name and c.mate]
-        moved = sum(set(atoms(item.words())) <= fresh for item in items) >= 0.8 * len(items)
-        blank = not any(item.content for item in items)
-        tied = request.permits("remove", "restrict") or (
-            request.permits("restructure") and (request.names(name) or blank)
-        )
-        claim = Claim(
-            "dropped",
-            f"field {name}",
-            [(item, None) for item in (*heading, *items)],
-            tied=tied,
-            lossy=not (moved or blank),
-        )
-        if moved and not blank:
-            claim.kind, claim.summary, claim.tied = "moved", f"field {name}, into other values", True
-            strays = [item for item in items if not set(atoms(item.words())) <= fresh]
-            # Where nearly all went to other fields of their own record, so must the rest.
-            astray = [item for item in items if not _stayed_home(item)]
-            strays = astray if few(len(astray), len(items) - len(astray)) else strays
-            claim.flags += [flag_lost([item]) for item in strays]
-        empty = [item for item in items if not item.content]
-        if keeping and few(len(items) - len(empty), len(empty)) and any(item.content for item in keeping):
-            claim.summary, claim.lossy, claim.tied = f"empty field {name}", False, request.permits("remove")
-            claim.flags += [flag_lost([item]) for item in items if item.content]
-        elif keeping:
-            done = [Site(item, 0) for item in items]
-            claim.flags += reach_among(done, [Site(item, 0) for item in keeping], request).flags(lambda _: "it to go")
-        account.claims.append(claim)
-        diff.close([*items, *heading])
-    _spread_tie(account)
-
-
-def _hoisted(name: str, items: Sequence[Item], diff: Diff, request: Request) -> Claim | None:
-    """A setting that many records had alike, and that now stands once, in a new place, for them all."""
-    shared = [leaf for leaf in diff.new_leaves if leaf.name == name and leaf.parent and not leaf.parent.mate]
-    if len(shared) != 1 or not request.permits("restructure", "dedupe", "add", "reorder"):
-        return None
-    others = [item for item in items if item.words() != shared[0].text]
-    if len(others) == len(items) and len({item.words() for item in items}) > 1:
-        return None
-    instances = [(item, None) for item in items if item not in others]
-    note = f", and what stands for it is {clip(shared[0].text, 40)}"
-    flags = [flag_lost([item], note=note) for item in others]
-    if not instances:
-        flags = [flag_value("changed", f"{name} was {items[0].words()} in each{note}", items[0], shared[0])]
-    return Claim("moved", f"field {name}, to one place for all", instances, flags, tied=True)
-
-
-def _stayed_home(item: Item) -> bool:
-    home = item.parent.mate if item.parent else None
-    return home is not None and set(atoms(item.words())) <= {w for leaf in home.leaves[:200] for w in atoms(leaf.text)}
-
-
-def _spread_tie(account: Account) -> None:
-    """Where the request names some of the dropped fields, a lone other one that went with them was not asked for."""
-    request = account.request
-    claims = [claim for claim in account.claims if claim.kind == "dropped" and claim.lossy]
-    asked = frozenset(term for clause in request.asks if "remove" in clause.permits for term in clause.terms)
-    named = [claim for claim in claims if asked.intersection(terms(claim.summary.removeprefix("field ")))]
-    if named and len(claims) == len(named) + 1:
-        for claim in claims:
-            claim.tied = claim in named
-    if len(claims) > 3 and len({claim.tied for claim in claims}) == 1 and not any(claim.flags for claim in claims):
-        first = claims[0]
-        first.summary = "fields " + names_of([claim.summary.removeprefix("field ") for claim in claims])
-        first.instances = [pair for claim in claims for pair in claim.instances]
-        account.claims[:] = [claim for claim in account.claims if claim not in claims[1:]]
 
 
 def mapped(diff: Diff, account: Account, tables: Sequence[Facts]) -> None:

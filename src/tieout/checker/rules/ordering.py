@@ -1,4 +1,4 @@
-"""Records that changed order, or moved from one record or section to another."""
+"""Records that changed order."""
 
 import re
 from collections import Counter
@@ -8,16 +8,16 @@ from operator import gt, lt
 from typing import Any, NamedTuple
 
 from tieout.checker import lexicon
-from tieout.checker.account import Account, Claim, Flag, Instance, listing, span_of
+from tieout.checker.account import Account, Claim, Instance, listing
 from tieout.checker.diff import Diff, runs
 from tieout.checker.facts import facts
 from tieout.checker.items import Item
 from tieout.checker.request import Request
 from tieout.checker.rules.entries import heads_among
-from tieout.checker.rules.splitting import sorter
+from tieout.checker.rules.moves import displaced, flag_moved, moved_between, old_of, only_moves
 from tieout.checker.sequence import few, grouped, rising
 from tieout.checker.terms import terms
-from tieout.checker.tokens import atoms, day_of, shape, simplified, sole_quantity
+from tieout.checker.tokens import day_of, shape, simplified, sole_quantity
 from tieout.document import Role
 from tieout.nouns import counted
 
@@ -55,7 +55,7 @@ class _Sorting(NamedTuple):
 
 
 def find(diff: Diff, account: Account) -> None:
-    arrivals = _moved_between(diff, account)
+    arrivals = moved_between(diff, account)
     # A record in the wrong file has no place in that file's order.
     arrivals |= {
         new for claim in account.claims for flag in claim.flags if flag.kind == "misfiled" for new in flag.news
@@ -66,33 +66,14 @@ def find(diff: Diff, account: Account) -> None:
             continue
         items = [child for child in holder.children if child.mate and child.content and child not in arrivals]
         items = [child for child in items if child.kind != "header" and child.role is not Role.STYLE]
-        if len(items) > 1 and (_displaced(items) or _interleaved(items)):
+        if len(items) > 1 and (displaced(items) or _interleaved(items)):
             shuffled.setdefault((holder.kind, items[0].kind), []).append(items)
     for lists in shuffled.values():
-        _judge(lists, account, _only_moves(diff))
-
-
-def _only_moves(diff: Diff) -> bool:
-    """Whether the edit did nothing else that could be what the request asks for."""
-    return not (diff.edits or diff.lost or diff.added)
-
-
-def _old(item: Item) -> Item:
-    assert item.mate
-    return item.mate
-
-
-def _displaced(items: Sequence[Item]) -> list[Item]:
-    """The fewest items whose moving accounts for the new order."""
-    found = []
-    for group in grouped(items, lambda item: _old(item).part).values():
-        kept = set(rising([_old(item).first for item in group]))
-        found += [item for at, item in enumerate(group) if at not in kept]
-    return sorted(found, key=lambda item: item.first)
+        _judge(lists, account, only_moves(diff))
 
 
 def _interleaved(items: Sequence[Item]) -> bool:
-    sources = [_old(item).part for item in items if item.children or len(items) > 8]
+    sources = [old_of(item).part for item in items if item.children or len(items) > 8]
     return sum(a is not b for a, b in pairwise(sources)) > 2 * len(set(sources))
 
 
@@ -104,7 +85,7 @@ def _judge(lists: list[list[Item]], account: Account, still: bool) -> None:
     sortings: dict[str, Claim] = {}
     members: dict[Claim, list[Instance]] = {}
     for items in lists:
-        moved = _displaced(items)
+        moved = displaced(items)
         blocks = runs(moved)
         instances: list[Instance] = [(item.mate, item) for item in items]
         if not holder.node.ordered and not holder.children[0].listed and len(lists) > 2:
@@ -118,7 +99,7 @@ def _judge(lists: list[list[Item]], account: Account, still: bool) -> None:
         if asked and text and not sorting and (heads := heads_among(items)):
             main, sorting = heads, _sorting(heads, request)
         if not sorting and (stray := _off_the_alphabet(main, request)):
-            account.flags.append(_flag_moved([stray], " is out of alphabetical order", "unexplained"))
+            account.flags.append(flag_moved([stray], " is out of alphabetical order", "unexplained"))
         elif sorting and (len(sorting.strays) < len(moved) or _interleaved(items) or not sorting.strays):
             fresh = SortedClaim("sorted", sorting.text, [], tied=asked or sorting.asked)
             fresh.keys = sorting.keys
@@ -127,7 +108,7 @@ def _judge(lists: list[list[Item]], account: Account, still: bool) -> None:
             members.setdefault(claim, []).extend((item.mate, item) for item in main if item not in strays)
             claim.instances = members[claim]
             claim.incidental = not holder.node.ordered or _interleaved(items)
-            claim.flags += [_flag_moved(run, f" is out of order {sorting.text}") for run in runs(strays)]
+            claim.flags += [flag_moved(run, f" is out of order {sorting.text}") for run in runs(strays)]
         elif not moved:
             continue
         elif not holder.node.ordered:
@@ -170,12 +151,7 @@ def _few_moves(blocks: list[list[Item]], items: Sequence[Item], account: Account
         if asked and not inner:
             account.claims.append(Claim("moved", listing(block), [(item.mate, item) for item in block], tied=True))
         else:
-            account.flags.append(_flag_moved(block, " moved", "unexplained"))
-
-
-def _flag_moved(block: Sequence[Item], note: str, level: Any = "damage", kind: str = "reordered") -> Flag:
-    olds = [_old(item) for item in block]
-    return Flag(kind, level, listing(block) + note, olds, block, span_of(olds), span_of(block))
+            account.flags.append(flag_moved(block, " moved", "unexplained"))
 
 
 def _keys(texts: Sequence[str | None]) -> Iterator[list[Any]]:
@@ -231,13 +207,13 @@ def _sorting(items: Sequence[Item], request: Request) -> _Sorting | None:
     kept = [at for at in range(len(rows)) if at not in astray and keys[at] is not None]
     ties = [group for group in grouped(kept, lambda at: str(keys[at])).values() if len(group) > 1]
     # A stable sort leaves ties as they were. Only where it did not is there a second key to find.
-    if sum(len(_displaced([items[at] for at in group])) for group in ties) > 0:
+    if sum(len(displaced([items[at] for at in group])) for group in ties) > 0:
         second = _best_key([{k: v for k, v in row.items() if k != name} for row in rows], ties, request)
         if second and (request.names(second[0].field) or 12 * len(second[2]) < len(kept)):
             by.append(second[0])
             strays = sorted([*strays, *second[2]])
     # What stood at either end and stayed there, such as a title or a total, was not part of the sort.
-    old_order = sorted(range(len(items)), key=lambda at: _old(items[at]).first)
+    old_order = sorted(range(len(items)), key=lambda at: old_of(items[at]).first)
     stayed = set()
     for step, start in ((1, 0), (-1, len(items) - 1)):
         while 0 <= start < len(items) and old_order[start] == start:
@@ -262,7 +238,7 @@ def _off_the_alphabet(items: Sequence[Item], request: Request) -> Item | None:
         return None
     if request.limits or len(request.asks) > 2 or lexicon.phrases("positions", "first", "last").find(request.text):
         return None
-    if _old(items[0]).first == min(_old(item).first for item in items):
+    if old_of(items[0]).first == min(old_of(item).first for item in items):
         items = items[1:]  # it may be the list's title
     rows = [facts(item) | {"key": item.name} for item in items]
     fields = [[row.get(name) for row in rows] for name in rows[0]]
@@ -319,105 +295,4 @@ def _grouping(rows: Sequence[dict[str, str]], request: Request) -> _Sorting | No
         strays = _strays([groups[value][len(groups[value]) // 2] for value in values], False)
         if 8 * len(strays) <= len(values) - max(map(len, groups.values())) - len(groups) + 3 * request.names(name):
             return _Sorting(f"into groups by {name}", strays, request.names(name))
-    return None
-
-
-def _moved_between(diff: Diff, account: Account) -> set[Item]:
-    """Judge what now has another parent. Returns those that were judged."""
-    reparented = [item for part in diff.news for item in part.root.differing() if _reparented(item) and item.content]
-    if not reparented:
-        return set()
-    leaves = [leaf for leaf in diff.new_leaves if leaf.mate and leaf.content]
-    out_of_order = {leaf for group in grouped(leaves, lambda leaf: leaf.part).values() for leaf in _displaced(group)}
-    moved = []
-    for item in reparented:
-        # In running text a record is only a blank line or a heading away from its neighbour.
-        loose = item.part.document.family == "prose" or item.role is Role.COMMENT
-        if not loose or any(leaf in out_of_order for leaf in item.leaves):
-            moved.append(item)
-    blocks = runs(moved)
-    request = account.request
-    wrapped = [block for block in blocks if _rewrapped(block[0])]
-    if len(moved) > 5 and all(item.listed for item in moved):
-        wrapped = blocks
-    if len(blocks) - len(wrapped) > 3 or (
-        wrapped and (request.permits("restructure", "reorder", "add") or len(moved) > 5)
-    ):
-        group = blocks if len(blocks) - len(wrapped) > 3 else wrapped
-        items = [item for block in group for item in block]
-        tied = request.permits("restructure", "reorder", "add") or (len(items) > 5 and request.permits("change"))
-        summary = f"{counted(len(items), items[0].kind)}, to other places in the structure"
-        claim = Claim("regrouped", summary, [(item.mate, item) for item in items], tied=tied, flags=_misgrouped(items))
-        claim.doubt = "whether each record that moved is under the right heading or parent"
-        account.claims.append(claim)
-        taken = {block[0] for block in group}
-        blocks = [block for block in blocks if block[0] not in taken]
-    wanted = request.terms
-    for block in blocks:
-        words = set(terms(" ".join(f"{item.name} {item.words()[:600]}" for item in block)))
-        settled = any(
-            len(claim.instances) > 3 and claim.kind != "renumbered" and not account.open_work
-            for claim in account.claims
-        )
-        left = set(_old(block[0]).ancestors())
-        aimed = any(request.names(holder.name) for holder in block[0].ancestors() if holder.mate not in left)
-        lone = (
-            len(blocks) == 1
-            and not account.claims
-            and _only_moves(diff)
-            and (request.permits("add", "change") or aimed)
-        )
-        if (request.permits("reorder", "restructure") or lone) and wanted & words and not settled:
-            account.claims.append(Claim("moved", listing(block), [(item.mate, item) for item in block], tied=True))
-        else:
-            source, target = _old(block[0]).parent, block[0].parent
-            names = [f"“{h.label(30)}”" if h and h.parent else "the top level" for h in (source, target)]
-            flag = _flag_moved(block, f" moved from {names[0]} to {names[1]}", "unexplained", "misfiled")
-            flag.was, flag.now = names
-            account.flags.append(flag)
-    return set(moved)
-
-
-def _reparented(item: Item) -> bool:
-    old = item.mate
-    if not old or not old.parent or not item.parent or old.parent.mate is item.parent:
-        return False
-    # Moving to the same place in another file is a split or a merge.
-    paths = [[(holder.kind, holder.name) for holder in side.ancestors()] for side in (old, item)]
-    across = old.part.root.mate is not item.part.root or old.part.name != item.part.name
-    return not (
-        across
-        and (paths[0] == paths[1] or not paths[1])
-        and not (item.parent.listed and old.parent.mate and item.parent.mate)
-    )
-
-
-def _rewrapped(item: Item) -> bool:
-    """Whether its old parent is gone or its new parent is new."""
-    parents = (item.parent, _old(item).parent)
-    return any(parent and parent.parent and not parent.mate for parent in parents)
-
-
-def _misgrouped(items: Sequence[Item]) -> list[Flag]:
-    """Records that were gathered under new headings or keys, and stand under the wrong one."""
-    first = items[0].leaves[0] if items[0].kind == "list" else items[0]
-    if first.part.document.family == "code" or not (first.listed or first.kind == "item"):
-        return []
-    members = [item for item in first.part.root.walk() if item.mate and item.kind == first.kind and item.parent]
-    homes = [next((name for up in item.ancestors() if (name := up.node.key or up.name)), "") for item in members]
-    strays = _off_their_key([(_old(item), home) for item, home in zip(members, homes, strict=True) if item.listed])
-    if strays is None:
-        found = sorter([_old(item) for item in members], [f"{home}." for home in homes], Request())
-        strays = [(item, home[:-1]) for item, home in found.strays] if found else []
-    return [_flag_moved([_old(item)], f" belongs under “{home}”", kind="misfiled") for item, home in strays if home]
-
-
-def _off_their_key(placed: Sequence[tuple[Item, str]]) -> list[tuple[Item, str]] | None:
-    """Where the new headings are the values of one field, the records under another than their own, with that."""
-    rows = [facts(item) for item, _ in placed]
-    for name in rows[0] if len({home for _, home in placed}) > 1 else ():
-        keyed = [(item, home, row[name]) for (item, home), row in zip(placed, rows, strict=True) if name in row]
-        strays = [(item, key) for item, home, key in keyed if atoms(key) != atoms(home)]
-        if 2 * len(keyed) > len(placed) and few(len(strays), len(keyed) - len(strays)):
-            return strays
     return None
