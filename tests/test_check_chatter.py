@@ -194,3 +194,26 @@ def test_a_figure_at_the_threshold_goes_where_the_request_says():
     )
     quiet(check("claims.csv", before, after, asked), "added")
     only(check("claims.csv", before, edit(after, "500,board", "500,clerk"), asked), "C1")
+
+
+def test_it_is_what_the_clause_before_named():
+    before = "jobs:\n  unit:\n    matrix:\n      java: [11, 17, 21]\n  soak:\n    minutes: 20\n"
+    asked = "Nobody runs Java 11, so drop it from the unit matrix. Soak gets killed at 20 minutes, make that 45."
+    quiet(check("ci.yml", before, edit(edit(before, "11, ", ""), "20\n", "45\n"), asked))
+
+
+def test_what_is_not_to_be_touched_was_named_just_before():
+    before = "".join(f"{name}:\n  memory: 256Mi\n  copies: 2\n" for name in ("search", "mailer", "pages"))
+    asked = (
+        "Search fell over last night. Give it 1Gi. Mailer has the same 256Mi, I know, but it behaves, don't touch it."
+    )
+    quiet(check("values.yaml", before, before.replace("256Mi", "1Gi", 1), asked))
+    only(check("values.yaml", before, before.replace("256Mi", "1Gi", 2), asked), "mailer")
+
+
+def test_removing_the_original_of_a_split_removes_no_record():
+    head, *rows = STOCK.splitlines(keepends=True)
+    after = {"camp.csv": head + "".join(rows[:3]), "shed.csv": head + "".join(rows[3:])}
+    asked = "Split the stock into camp.csv and shed.csv, and remove the original"
+    quiet(check_files({"stock.csv": STOCK}, after, asked))
+    only(check_files({"stock.csv": STOCK}, after | {"shed.csv": without(after["shed.csv"], "Pegs")}, asked), "Pegs")

@@ -232,3 +232,12 @@ def test_a_paragraph_above_a_table_keeps_each_sentence():
     quiet(check_files({"bus.html": page}, {"bus.md": after}, "Convert to Markdown"))
     short = after.replace(" Folding cycles must stay in the rear rack.", "")
     only(check_files({"bus.html": page}, {"bus.md": short}, "Convert to Markdown"), "Folding", "lost")
+
+
+def test_a_file_for_each_language():
+    words = {"yes": ("Ja", "Oui"), "no": ("Nein", "Non"), "save": ("Sichern", "Garder"), "quit": ("Ende", "Quitter")}
+    before = {"all.json": json.dumps({key: {"de": de, "fr": fr} for key, (de, fr) in words.items()}, indent=1)}
+    after = {f"{lang}.json": json.dumps({k: w[at] for k, w in words.items()}) for at, lang in enumerate(("de", "fr"))}
+    asked = "One file per language, and delete all.json"
+    quiet(check_files(before, after, asked))
+    only(check_files(before, after | {"fr.json": edit(after["fr.json"], "Garder", "Jeter")}, asked), "Jeter")

@@ -370,3 +370,16 @@ def test_a_piece_of_an_address_must_stay_in_its_own_row():
     asked = "Split address into street and town"
     quiet(check("homes.csv", before, after, asked))
     only(check("homes.csv", before, edit(after, "Flat 2, ", ""), asked), "Mill Road")
+
+
+def test_a_split_needs_no_dividing_lines():
+    before = {"club.txt": "\n--------\n\n".join(f"{title}\n\n{text}" for title, text in PAGES.items())}
+    after = {f"{title.lower()}.txt": f"{title}\n\n{text}" for title, text in PAGES.items()}
+    quiet(check_files(before, after, "One file for each notice"), "split")
+
+
+def test_at_least_does_not_become_less_than():
+    before = "Where a member cancels at least 48 hours in advance, the fee shall be returned.\n"
+    after, asked = "If you cancel at least 48 hours ahead, we return the fee.\n", "Put it in plain English"
+    quiet(check("terms.md", before, after, asked))
+    only(check("terms.md", before, edit(after, "at least", "less than"), asked), "limit", "meaning")

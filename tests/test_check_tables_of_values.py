@@ -162,3 +162,14 @@ def test_a_setting_that_all_share_may_stand_once():
     head = "defaults:\n  notice: 30\n"
     quiet(check("plans.yaml", before, head + plans(lambda days: days != 30), asked), "moved")
     only(check("plans.yaml", before, head + plans(lambda _: False), asked), "90", "lost")
+
+
+def test_rounding_up_to_the_step_that_the_request_gives():
+    spent = [52, 20, 98, 61, 104, 12, 45, 33, 77, 139, 8, 66]
+
+    def sheet(round_):
+        return "job,minutes\n" + "".join(f"J{at},{round_(minutes)}\n" for at, minutes in enumerate(spent))
+
+    after, asked = sheet(lambda minutes: -(-minutes // 15) * 15), "Round the minutes up to blocks of 15"
+    quiet(check("time.csv", sheet(int), after, asked), "rounded")
+    assert only(check("time.csv", sheet(int), edit(after, "J3,75", "J3,60"), asked), "J3").expected == "75"

@@ -45,7 +45,8 @@ def account_for(olds: Sequence[Part], news: Sequence[Part], unchanged: Sequence[
     converted = bool(foreign) and _exports(foreign, sources, kept, account, carried)
     diff = Diff([part for part in olds if part not in vanished], [part for part in news if part not in foreign])
     own = Account(request)
-    own.elsewhere, own.files = list(account.claims), [part.document.name for part in (*foreign, *vanished)]
+    own.elsewhere = list(account.claims)
+    own.files = sorted({part.document.name for part in olds} ^ {part.document.name for part in news})
     if diff.olds and diff.news and _formats(diff.olds).isdisjoint(_formats(diff.news)):
         records = [(record, record.mate) for part in diff.olds for record in part.records if record.mate]
         own.claims.append(Claim("converted", conversion.summary_of(diff.olds, diff.news), records, tied=True))

@@ -170,7 +170,8 @@ class _Tests:
         figure = quantity(value) if test == "is" else None
         if figure and len(self._signs(figure.value)) == 1:
             return False  # it is a threshold
-        return request.mentions(value) > 0.6 and (not figure or len(value) > 3 or request.names(name))
+        least = 0.99 if len(self.holders[feature]) == 1 and not value.istitle() else 0.6  # one record's own name
+        return request.mentions(value) > least and (not figure or len(value) > 3 or request.names(name))
 
     def all(self) -> list[_Test]:
         hits = {feature: sum(at < self.chosen for at in members) for feature, members in self.holders.items()}
@@ -232,7 +233,9 @@ class _Tests:
             if len(values) < 3:
                 continue
             named = self.request.names(name)
-            for cut in self._stated_cuts(unit, [value for value, _ in values]):
+            # A figure inside another value, such as a house number, is not what a request's figure bounds.
+            within = "," in name and unit == "number" and not named and not name.startswith(("text", "line"))
+            for cut in [] if within else self._stated_cuts(unit, [value for value, _ in values]):
                 label = shown(values[0][0]._replace(value=cut, places=0 if cut == int(cut) else 2))
                 over = [at for value, at in values if value.value > cut]
                 level = [at for value, at in values if value.value == cut]

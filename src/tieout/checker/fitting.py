@@ -66,17 +66,17 @@ def stated_lines(numbers: Sequence[float]) -> Iterator[Line]:
         yield Line(-1, number, stated=True)
 
 
-def fit(points: Sequence[Point], numbers: Sequence[float] = ()) -> Line | None:
-    """The simplest line that most points obey. `numbers` are those in the request."""
+def fit(points: Sequence[Point], numbers: Sequence[float] = (), rounds: bool = False) -> Line | None:
+    """The simplest line that most points obey. `numbers` are those in the request, which `rounds` if it says so."""
     sample = list(dict.fromkeys(points[:: max(1, len(points) // _SAMPLE)]))
     if not sample:
         return None
     best: Line | None = None
     most = 0.0
-    for handicap, step, lean in _roundings(sample):
+    for handicap, step, lean in _roundings(sample, numbers if rounds else ()):
         plain_lines = [Line(), *stated_lines(numbers)]
         candidates = [(0.0, Line(line.factor, line.offset, step, lean, line.stated)) for line in plain_lines]
-        if not lean:
+        if not lean and (not step or step in _STEPS):
             candidates += _from_data(sample, step)
         for cost, line in candidates:
             score = sum(map(line.holds, sample)) - cost - handicap
@@ -87,12 +87,12 @@ def fit(points: Sequence[Point], numbers: Sequence[float] = ()) -> Line | None:
     return best
 
 
-def _roundings(points: Sequence[Point]) -> Iterator[tuple[float, float, float]]:
+def _roundings(points: Sequence[Point], numbers: Sequence[float]) -> Iterator[tuple[float, float, float]]:
     """Ways of rounding, each with how many more points it must explain to be preferred."""
     yield 0, 0, 0
     if len(points) < 4:
         return
-    for step in _STEPS:
+    for step in sorted({*_STEPS, *(number for number in numbers[:12] if number > 1)}, reverse=True):
         fits = sum(abs(point.new / step - round(point.new / step)) < 1e-9 for point in points)
         if fits >= len(points) - max(1, len(points) // 10) and step > 10.0 ** -max(point.places for point in points):
             yield from ((1.2, step, 0), (1.4, step, 0.5), (1.4, step, -0.5))

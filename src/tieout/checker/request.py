@@ -32,7 +32,8 @@ _PROVISO = r"\bwithout (?:chang|alter|touch|los|dropp|remov|delet|cutt|add|break
 _GIVEN_UP = r"(?i)\bstop \w+ing\b|(?<=\bwe )(?:don['’]?t|do not) \w+(?=.{0,60} any ?(?:more|longer)\b)"
 # "Rows that don't have a date" forbids nothing.
 _DESCRIBING = r"(?i)\b(?:that|who|which) (?:don['’]?t|do not|never)\b"
-_SO_LEAVE_IT = r"(?i)so (?:\S+ ){0,3}(?:it|that|them|those)\b"
+_SO_LEAVE_IT = r"(?i)so (?:\S+ ){0,3}(?:it|that|them|those)\b|(?:\S+ ){1,3}(?:it|them)(?: alone)?$"
+_NOR = r"(?i)(?:and )?(?:nor|neither)\b"
 _NO_CHANGE = r"no [\w-]+ changes?\b"
 
 
@@ -220,7 +221,7 @@ def _without_stray_alls(clauses: list[Clause]) -> list[Clause]:
     explicit = lexicon.phrases("manner", "anywhere")
     return [
         clause
-        if clause.sentence in ordering or explicit.find(clause.text)
+        if clause.sentence in ordering or clause.permits & _DEEDS or explicit.find(clause.text)
         else replace(clause, permits=clause.permits - {"everywhere"})
         for clause in clauses
     ]
@@ -260,6 +261,8 @@ def _clauses(text: str) -> list[Clause]:
             leader = last if bare and last and last.sentence == sentence else None
             protects = "protect" in found or bool(leader and leader.protects and not numbers_in(piece))
             permits = leader.permits if leader else frozenset(() if protects else found)
+            protects = protects or bool(last and last.protects and re.match(_NOR, piece))
+            permits = frozenset() if protects else permits
             if protects and re.match(_SO_LEAVE_IT, piece):
                 clauses = _protecting_its_reason(clauses, sentence)
             clauses.append(Clause(piece, sentence, permits, protects))
@@ -274,7 +277,7 @@ def _clauses(text: str) -> list[Clause]:
 def _protecting_its_reason(clauses: list[Clause], sentence: int) -> list[Clause]:
     """In "the price is not settled, so leave it alone", what is to be left is named by the words that come first."""
     at = len(clauses)
-    while at and clauses[at - 1].sentence == sentence and not clauses[at - 1].numbers:
+    while at and (before := clauses[at - 1]).sentence == sentence and not (before.orders or before.targets):
         at -= 1
     if all(clause.protects for clause in clauses[:at]):
         return clauses  # or nothing would be asked

@@ -121,7 +121,7 @@ def reach(done: Sequence[Site], undone: Sequence[Site], request: Request) -> Rea
     if len(odd) == 1 and len(done) > 5:
         found.overreached += odd
     forbidden = [site for site in done if protected(site.leaf, done, request, strictly=True)]
-    if len(forbidden) == 1 and len(done) > 3:
+    if len(forbidden) == 1 and len(done) > 3 and not _left_beside(forbidden[0]):
         found.overreached += forbidden
     found.skipped = [
         site
@@ -129,6 +129,11 @@ def reach(done: Sequence[Site], undone: Sequence[Site], request: Request) -> Rea
         if not protected(site.leaf, done, request) and not _like_the_untouched(site, done, undone)
     ]
     return found
+
+
+def _left_beside(site: Site) -> bool:
+    """Whether the word is still in its line, where it may be the one that was to stay."""
+    return bool(site.leaf.mate and site.token.isalpha() and site.token in site.leaf.mate.text)
 
 
 def _lone_in_its_field(done: Sequence[Site], undone: Sequence[Site], request: Request) -> list[Site]:

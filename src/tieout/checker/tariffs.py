@@ -66,7 +66,8 @@ def _bands(name: str, keys: Sequence[str], values: Sequence[str], request: Reque
     if len(amounts) < len(keys) or not request.names(name):
         return
     cuts = sorted({value.value for value in request.whole.quantities if min(amounts) < value.value < max(amounts)})
-    said = lexicon.phrases("meaning", "with_above", "with_below").find(request.text)
+    stating = [clause.text for clause in request.clauses if any(value.value in cuts for value in clause.quantities)]
+    said = lexicon.phrases("meaning", "with_above", "with_below").find(" ".join(stating))
     for side, place in (("with_above", bisect_right), ("with_below", bisect_left)):
         bands = grouped(range(len(keys)), lambda at: place(cuts, amounts[at]))
         usual = {band: commonest(values[at] for at in rows)[0] for band, rows in bands.items()}

@@ -49,6 +49,8 @@ def follow_overlay(
     )
     if not claim:
         return None
+    if not olds:  # the sources stay, and their comments with them
+        claim.flags = [flag for flag in claim.flags if flag.kind != "stripped"]
     account = Account(request)
     account.claims.append(claim)
     return account

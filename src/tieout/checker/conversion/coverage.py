@@ -87,7 +87,8 @@ def _values(rows: Sequence[Row], tracer: Tracer, kept: bool) -> list[Cell]:
     def column(cell: Cell) -> str:
         """A field that a record repeats is one field, where each repeat became a row."""
         first = cell.slot.rpartition(" (")[0]
-        return first if first in tracer.feeding and cell.slot not in tracer.feeding else cell.slot
+        repeated = first in tracer.feeding and cell.slot not in tracer.feeding and cell.leaf.record.kind != "row"
+        return first if repeated else cell.slot
 
     for slot, group in grouped(entries, lambda entry: column(entry[1])).items():
         missing = [(row, cell) for row, cell in group if not cell.carried and cell not in tracer.flagged]
@@ -228,8 +229,10 @@ def _rows(unused: Sequence[Row], used: Sequence[Row], tracer: Tracer, kept: bool
     items, others = [row.item for row in unused], [row.item for row in used]
     claim = filter_claim(items, others, request) if len(items) > 1 else None
     if claim and (claim.flags or not claim.doubt or not few(len(items), len(others))):
-        claim.tied = claim.tied or kept
-        claim.lossy = not kept
+        # Rows that became a column of the others lost nothing.
+        folded = all(present.issuperset(cell.words) for row in unused for cell in row.own)
+        claim.tied = claim.tied or kept or folded
+        claim.lossy = not (kept or folded)
         tracer.account.claims.append(claim)
     elif kept and not few(len(runs(items)), len(used)):
         doubt = "whether the export holds the right records"

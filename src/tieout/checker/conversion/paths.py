@@ -1,6 +1,7 @@
 """Settings in a new syntax or nesting: each value is known by the words of its path, however they are joined."""
 
 from collections.abc import Sequence
+from pathlib import PurePosixPath
 
 from tieout.checker.account import Claim, Flag, flag_added, flag_lost, flag_value
 from tieout.checker.conversion.rows import words_of
@@ -20,7 +21,11 @@ def path_of(leaf: Item) -> tuple[str, ...]:
 
 
 def _settings(side: Sequence[Part]) -> dict[tuple[str, ...], list[Item]]:
-    found = grouped((leaf for part in side for leaf in part.leaves if leaf.role is Role.DATA and leaf.field), path_of)
+    leaves = [leaf for part in side for leaf in part.leaves if leaf.role is Role.DATA and leaf.field]
+    found = grouped(leaves, path_of)
+    if len(side) > 1 and all(len({leaf.part for leaf in group}) > 1 for group in list(found.values())[:5]):
+        # Files with the same keys, such as one for each language, are told apart by their names.
+        found = grouped(leaves, lambda leaf: (*path_of(leaf), *parts(PurePosixPath(leaf.part.name).stem)))
     # A root element or a prefix that every path shares says nothing.
     while len(found) > 1 and len({path[:1] for path in found}) == 1 and all(len(path) > 1 for path in found):
         found = {path[1:]: leaves for path, leaves in found.items()}

@@ -51,8 +51,12 @@ def flips(was: str, now: str) -> Iterator[str]:
                 else f"a negation was added: “{clip(now, 160)}”"
             )
             return
-    bounds = lexicon.phrases("meaning", "upper_bound", "lower_bound")
-    if len(bounds.find(was)) == len(bounds.find(now)) == 1 and bounds.find(was) != bounds.find(now):
+    # "Less than" is a limit too, but a negation elsewhere in the sentence may turn it.
+    plain = not _negations(new) and (not _negations(old) or "than" in old)
+    strict = ("upper_strict", "lower_strict") if plain else ()
+    limits = lexicon.phrases("meaning", "upper_bound", "lower_bound", *strict)
+    bounds = [{name.partition("_")[0] for name in limits.find(text)} for text in (was, now)]
+    if len(bounds[0]) == len(bounds[1]) == 1 and bounds[0] != bounds[1]:
         yield f"a limit was turned around: “{clip(now, 120)}”"
         return
     points = [lexicon.scales("measures").find(text) for text in (was, now)]
@@ -168,7 +172,7 @@ def _lone_clause(first: list[str], second: list[str]) -> str:
         head = re.search(rf"(?:{marks})[会有能要得可再用]*(.)", re.sub(harmless, "", clause))
         if (
             head
-            and (head[1] in other or any(a + b in other for a, b in pairwise(clause[clause.find(head[1]) :])))
+            and head[1] in other
             and likeness(clause, other) >= 0.5
             and not rivals
             and not lexicon.phrases("meaning", "like_negation").find(fresh)

@@ -122,7 +122,7 @@ class _Months(Line):
 def _fit(steps: Sequence[Step], points: dict[Edit, Point], request: Request) -> Line | None:
     mine = [points[step.edit] for step in steps]
     if steps[0].old.unit != "date":
-        return fit(mine, request.whole.numbers if steps[0].old.unit == "number" else ())
+        return fit(mine, request.whole.numbers if steps[0].old.unit == "number" else (), request.permits("round"))
     days = [(day_of(point.old), day_of(point.new)) for point in mine]
     months = commonest((new.year - old.year) * 12 + new.month - old.month for old, new in days)[0]
     lines = [Line(1, commonest(point.new - point.old for point in mine)[0]), _Months(1, months)]

@@ -112,12 +112,14 @@ def peers_of(holders: Sequence[Item], leaves: Sequence[Item]) -> list[Item]:
     kinds, known = {(holder.kind, holder.name if holder.listed else "") for holder in holders}, set(holders)
     parents, keys = {holder.parent for holder in holders}, {holder.node.key for holder in holders}
     # Records of one name under several keys of a map, as the operations of an API are.
-    cousins = {(holder.name, holder.parent.parent) for holder in holders if holder.parent and len(parents) > 1}
+    cousins = {
+        (holder.name, len([*holder.ancestors()])) for holder in holders[:200] if holder.name and len(parents) > 1
+    }
     return [
         item
         for item in dict.fromkeys(leaf.parent for leaf in leaves if leaf.parent)
         if item.mate and item not in known and (item.kind, item.name if item.listed else "") in kinds
-        if item.parent in parents or item.listed or (item.parent and (item.name, item.parent.parent) in cousins)
+        if item.parent in parents or item.listed or (item.name, len([*item.ancestors()])) in cousins
         if (len(keys) > 1 or item.node.key in keys)
     ]
 

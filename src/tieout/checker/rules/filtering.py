@@ -236,7 +236,7 @@ def _repeats(items: list[Item], kept: list[Item], diff: Diff, account: Account) 
         for row in rows.values():
             row[f"{a} and {b}"] = f"{row.get(a, '')} {row.get(b, '')}"
     best: tuple[float, str, list[Item], list[Item]] | None = None
-    for name in dict.fromkeys(["", *rows[items[0]]]):
+    for name in dict.fromkeys(["", *(name for name in rows[items[0]] if items[0].kind != "item" or "," not in name)]):
         counts = Counter(atoms(rows[item].get(name, "")) for item in kept)
         repeats = [item for item in items if counts[atoms(rows[item].get(name, ""))]]
         alike = grouped(kept, lambda item: atoms(rows[item].get(name, "")))

@@ -148,7 +148,8 @@ def _few_moves(blocks: list[list[Item]], items: Sequence[Item], account: Account
         inner = earlier > 3 and any(holder.mate for holder in block[0].ancestors())
         lone = len(blocks) == 1 and not earlier
         asked = named(block) or named(around) or lone if free else placed and still and lone and named(block)
-        if asked and not inner:
+        joined = block[0].role is Role.HEADER and any(claim.kind == "merged" for claim in account.claims)
+        if (asked and not inner) or joined:
             account.claims.append(Claim("moved", listing(block), [(item.mate, item) for item in block], tied=True))
         else:
             account.flags.append(flag_moved(block, " moved", "unexplained"))

@@ -60,7 +60,7 @@ def find(diff: Diff, account: Account) -> None:
 
 
 def headings(diff: Diff, account: Account) -> None:
-    """A section that becomes a file goes up a level, and a file that becomes a section goes down."""
+    """A section that becomes a file goes up a level and needs no dividing line; one that was a file goes down."""
     edits = [
         edit
         for edit in diff.edits
@@ -72,6 +72,10 @@ def headings(diff: Diff, account: Account) -> None:
     if edits:
         account.claims.append(Claim("framed", "levels of headings", pairs_of(edits), incidental=True))
         diff.close(edits)
+    lost = diff.lost if len(diff.news) > len(diff.olds) else []
+    if rules := [item for item in lost if re.fullmatch(r"([-=*_~])\1{2,}", item.words().strip())]:
+        account.claims.append(Claim("framed", "dividing lines", [(item, None) for item in rules], incidental=True))
+        diff.close(rules)
 
 
 def _home(record: Item) -> Part:

@@ -90,7 +90,8 @@ class Aim:
         elif figures := _figures(edit.now):
             unit = _unit(site_of(edit))
             for site in untouched(diff, lambda token: _sort_of(token) == _sort_of(figures[0])):
-                if site.leaf not in diff.touched and site.leaf.role is old.role and _unit(site) == unit:
+                inside = bool(quantity(old.text)) and site.token != site.leaf.text and site.leaf.field != old.field
+                if site.leaf not in diff.touched and site.leaf.role is old.role and _unit(site) == unit and not inside:
                     yield site
         elif old.field and old.role is Role.DATA:
             for leaf in self._leaves:

@@ -18,6 +18,8 @@ def spared_object(clause: Clause, chosen: Sequence[Unit], ties: Ties) -> Item | 
     named = (term for word in clause.text.split() if not lexicon.intents().find(word) for term in terms(word))
     first = next(named, "")
     records = (item for unit in chosen for item in unit[:20] if item.size > 1)
+    if re.search(r"(?i)\b(?:it|them|him|her)\b", clause.text):
+        return None  # its object was named before
     if not chosen or any(first in ties.relevance.context(item) for item in records):
         return None
     holders = [leaf for leaf in ties.diff.old_leaves if first in terms(f"{leaf.name} {leaf.text}")]

@@ -14,7 +14,7 @@ from tieout.checker.terms import terms
 from tieout.checker.ties.consequences import follows_from_words
 from tieout.checker.ties.records import unspent
 from tieout.checker.ties.state import FLOOR, Ties, units, words_of
-from tieout.checker.tokens import atoms, has_cjk, is_word, parts, tokens
+from tieout.checker.tokens import atoms, has_cjk, is_word, parts, quantity, tokens
 from tieout.document import Role
 
 Group = Sequence[Edit] | Sequence[Item]
@@ -180,12 +180,16 @@ def _is_far_fetched(clause: Clause, edits: Sequence[Edit], places: Sequence[Item
     leaf = edits[0].old
     amounts = set(clause.numbers) - {1} or clause.quantities or lexicon.scales("measures").find(clause.text)
     has_figure = amounts and (clause.orders or not ties.request.chatty)
-    if all(map(step_of, edits)) and not has_figure and not any(clause.mentions(edit.now) for edit in edits):
+    if (
+        all(quantity(edit.was) and quantity(edit.now) for edit in edits)
+        and not has_figure
+        and not any(clause.mentions(edit.now) for edit in edits)
+    ):
         if "swap" in clause.permits:
             return False
         asks = clause.orders or "change" in clause.permits
         return clause.pointers.isdisjoint(terms(f"{leaf.field} {leaf.text * asks}"))
-    cut = all(not edit.now for edit in edits) and bool(terms(words))
+    cut = all(not edit.now and len(edit.gone) > 2 for edit in edits) and bool(terms(words))
     named = clause.pointers.intersection(terms(f"{leaf.field} {words}"))
     quoted = len(clause.pointers.intersection(terms(leaf.text))) > 1
     return cut and not (named or quoted or "remove" in clause.permits)

@@ -61,6 +61,8 @@ def removals(ties: Ties) -> None:
         covered = [unit for unit in open_units if "remove" in clause.permits or _is_repeat(unit, ties)]
         covered = [unit for unit in covered if clause.is_bare or any(ties.fits(clause, item) for item in unit[:20])]
         covered = [unit for unit in covered if not ties.is_about_a_file(clause, words_of(unit))]
+        if not clause.orders and not ties.idle and any(other.orders for other in request.asks):
+            covered = [unit for unit in covered if clause.is_bare or ties.relevance.shared(words_of(unit))]
         if clause.targets and clause in ties.answered:
             continue  # "drop it to 100" took nothing out
         scored = [(_score(unit, clause, ties), unit) for unit in covered]
@@ -83,6 +85,7 @@ def removals(ties: Ties) -> None:
             chosen = covered if len(open_units) == 1 and ties.idle and not rivals else []
         meant, extra = mistakes.spared_object(clause, chosen, ties), mistakes.bystanders(chosen, ties)
         later = (other for other in request.asks[request.asks.index(clause) + 1 :] if "remove" in other.permits)
+        later = (other for other in later if other.orders)
         if meant and any(_score(chosen[0], other, ties) >= FLOOR for other in later if not other.is_bare):
             continue  # this clause only tells of a removal, and a later one asks for it
         extra = extra or mistakes.overrun(chosen, ties)

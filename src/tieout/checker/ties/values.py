@@ -196,7 +196,7 @@ def _award(clause: Clause, model: Edit, edits: Sequence[Edit], ties: Ties) -> No
             t for site in left for t, nearness in relevance.context(site.leaf).items() if nearness >= 0.8
         }
         # A whole word of the clause fits only the best place.
-        apart = not distinctive and behind >= 4 * _LEAD and not (digest and len(shared) > 1)
+        apart = not distinctive and behind >= 4 * _LEAD and not ((digest or quantity(edit.was)) and len(shared) > 1)
         return (distinctive and not left) or (
             bool(shared) and not apart and relevance.wide_score(edit.old, clause, own) > 0.4 * best
         )

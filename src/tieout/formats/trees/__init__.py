@@ -9,6 +9,7 @@ from tieout.formats.trees.nodes import repeated_keys
 
 _KEY = "its id or name"
 _ENV_NAMES = tuple(f".env.{end}" for end in ("*local", "dev*", "prod*", "stag*", "test*", "*ample", "template", "dist"))
+_ENV_NAMES += ("*.env.*ample", "*.env.template")
 # The group is atomic so that a prolog with no element after it is given up at once.
 _XML_ROOT = r"(?s)(?>\s+|<\?.*?\?>|<!--.*?-->|<!DOCTYPE[^[>]*(?:\[.*?\]\s*)?>)*<(?:[\w.-]+:)?(?:%s)[\s/>]"
 
