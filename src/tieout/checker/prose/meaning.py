@@ -228,6 +228,7 @@ def _ban_lifted(first: list[str], second: list[str], at: int) -> str:
         not lexicon.phrases("meaning", *_MODALS).find(_joined(first[at - 1 : at]))
         or "".join(first[at + 1 : at + 2]) in lexicon.listed("meaning", "comparative")
         or negative.find(_joined(second))
+        or lexicon.phrases("meaning", "with_above", "with_below").find(_joined(first[at:]))  # "not before" is "from"
         or any(word.endswith("less") or (word.startswith(prefixes) and len(word) > 5) for word in fresh)
         or _opposed([word for word in first if word not in second], fresh)
     ):

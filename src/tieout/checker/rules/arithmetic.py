@@ -194,14 +194,10 @@ def _claim(
         if not (request.mentions(step.edit.now) == 1 and (len(step.edit.now) > 2 or _is_paired(step.edit, request))):
             flags.append(flag_edit(step.edit, expected=_expected(line, step.old, fields[name], places[name])))
 
-    least = min(step.old.value for step in obeying) if line.offset else 0
-
     def stands_out(token: str) -> bool:
         value = measure(token)
         if not value or value.unit != like.old.unit or bool(quantity(token)) != bool(quantity(like.edit.was)):
             return False
-        if line.factor == 1 and value.unit == "number" and not like.edit.old.field and 0 <= 2 * value.value < least:
-            return False  # far below all that were shifted, it measures something else
         return abs(line.predict(value.value, max(places.values())) - value.value) > 1e-9 * abs(value.value)
 
     def expected(site: Site) -> str | None:

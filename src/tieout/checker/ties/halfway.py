@@ -98,6 +98,8 @@ def _other_parts(ties: Ties, met: set[str]) -> Iterator[Flag]:
     diff, request = ties.diff, ties.request
     written = " ".join(part.document.text for part in diff.news).casefold()
     for clause in (clause for clause in request.asks if clause not in ties.answered and len(request.asks) > 1):
+        if request.chatty and not clause.orders:
+            continue
         unmet = clause.pointers - met
         imperative = any("remove" in lexicon.intents().find(word) for word in clause.text.split()[:2])
         removes = imperative and "remove" in clause.permits and not diff.all_lost

@@ -213,7 +213,8 @@ class _Work:
         """Whether a removed line was one of several alike, of which one stands for all now."""
         twins = [other for other in self.diff.old_leaves if other.text == leaf.text and other.mate]
         beside = leaf.part.leaves[max(0, leaf.first - 1) : leaf.first + 2]
-        return bool(twins) and sum(not other.mate and other.content for other in beside) > 1
+        drawn_out = any(twin.mate and twin.mate.parent and not twin.mate.parent.mate for twin in twins)
+        return drawn_out or (bool(twins) and sum(not other.mate and other.content for other in beside) > 1)
 
     def strays(self, leaves: Sequence[Item]) -> list[Flag]:
         """New lines with figures from nowhere, or with one old record's figures but for one from elsewhere."""
