@@ -14,16 +14,13 @@ from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
+from tieout import sources
 from tieout.checker import compare
 from tieout.contract import Contract
 
 Files = dict[str, bytes]
 
 _EACH = 3  # faults of one kind in one edit
-
-
-def _files(folder: Path) -> Files:
-    return {path.relative_to(folder).as_posix(): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
 
 
 def _spoiled(line: str, rng: random.Random) -> Iterator[tuple[str, list[str]]]:
@@ -62,7 +59,7 @@ def main() -> None:
     planted, reported = Counter[str](), Counter[str]()
     for case in sorted(path.parent for path in arguments.cases.glob("*/case.json")):
         contract = Contract(json.loads((case / "case.json").read_text("utf-8"))["instruction"])
-        before, good = _files(case / "before"), _files(case / "good")
+        before, good = (dict(side.files) for side in sources.load(case / "before", case / "good"))
         if compare(before, good, contract).findings:
             continue
         for kind, place, damaged in _faults(before, good, random.Random(case.name + arguments.seed)):

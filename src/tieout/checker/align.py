@@ -246,7 +246,8 @@ class _Aligner:
         """Where a column was taken apart, a few of its cells are like one of the pieces. They are not renamed."""
         cells = (item for part in self.olds for item in part.root.differing() if item.name and not item.children)
         crossing = (c for c in cells if c.parent and c.parent.kind == "row" and c.parent.mate)
-        for name, column in grouped((c for c in crossing if not c.mate or c.mate.name != c.name), _name).items():
+        astray = (cell for cell in crossing if not cell.mate or cell.mate.name != cell.name)
+        for name, column in grouped(astray, lambda cell: cell.name).items():
             paired = [cell for cell in column if cell.mate]
             if name not in self.renames and 0 < 2 * len(paired) <= len(column) > 3:
                 for cell in paired:
@@ -286,10 +287,6 @@ class _Aligner:
 
 def _untyped(item: Item) -> tuple[str, str]:
     return item.name, TRUTHS.get(item.text.casefold(), item.text)
-
-
-def _name(item: Item) -> str:
-    return item.name
 
 
 def _content(item: Item) -> object:

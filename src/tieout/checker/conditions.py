@@ -6,7 +6,6 @@ exception than to explain away, and a coincidence among a few records is no cond
 """
 
 import math
-import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence, Set
 from dataclasses import dataclass
@@ -14,7 +13,6 @@ from datetime import date
 from itertools import pairwise
 from typing import NamedTuple
 
-from tieout.checker import lexicon
 from tieout.checker.facts import facts, inherited
 from tieout.checker.items import Item
 from tieout.checker.request import Request
@@ -111,8 +109,7 @@ class _Tests:
         self.gone = gone
         self.marks = {token for token in tokens(request.text) if len(token) > 3 and token.isalpha() and token.isupper()}
         self.size, self.chosen, self.request = len(records), chosen, request
-        negated = lexicon.phrases("meaning", "negation").find(re.sub("n['’]t\\b", " not", request.text))
-        narrowed = negated or request.limits or any(clause.restricts for clause in request.asks)
+        narrowed = request.whole.denies or request.limits or any(clause.restricts for clause in request.asks)
         self.only_removes = request.permits("remove") and not narrowed
         self.holders: dict[Feature, list[int]] = {}
         self.measures: dict[tuple[str, str], list[tuple[Quantity, int]]] = {}
@@ -265,8 +262,7 @@ class _Tests:
 
     def _signs(self, cut: float) -> tuple[str, ...]:
         """Where the request says which side a threshold itself is on, the other reading is no excuse."""
-        clauses = (c for c in self.request.clauses if any(value.value == cut for value in c.quantities))
-        said = lexicon.phrases("meaning", "with_above", "with_below").find(" ".join(c.text for c in clauses))
+        said = self.request.sides_of(cut)
         return ("≥",) if said == {"with_above"} else (">",) if said == {"with_below"} else (">", "≥")
 
     def _stated_cuts(self, unit: str, values: list[Quantity]) -> list[float]:

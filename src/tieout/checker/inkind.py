@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from tieout.checker import lexicon
 from tieout.checker.account import Account
 from tieout.checker.diff import Diff
 from tieout.checker.facts import Facts
@@ -21,7 +22,6 @@ from tieout.checker.rules import (
     respelling,
     rewording,
     splitting,
-    units,
 )
 from tieout.checker.ties import consequences, explain, openwork
 
@@ -49,7 +49,10 @@ def account_for(diff: Diff, account: Account, tables: Sequence[Facts]) -> None:
     doubling.find(diff, account)
     respelling.find(diff, account)
     arithmetic.find(diff, account)
-    units.find(diff, account)
+    if account.request and lexicon.phrases("measures", "systems").find(account.request.text):
+        from tieout.checker.rules import units  # late: few requests speak of units
+
+        units.find(diff, account)
     filtering.duplicated(diff, account)
     rewording.find(diff, account)
     account.open_work = openwork.is_open(diff, account.request)

@@ -72,6 +72,10 @@ class Clause:
         return first in lexicon.listed("", "orders") or not _DEEDS.isdisjoint(lexicon.intents().find(first))
 
     @cached_property
+    def denies(self) -> bool:
+        return bool(lexicon.phrases("meaning", "negation").find(re.sub("n['’]t\\b", " not", self.text)))
+
+    @cached_property
     def restricts(self) -> bool:
         """Whether it names what is to stay. The "out" of "take it out" does not."""
         return "restrict" in lexicon.intents().find(re.sub(r"(?i)\bout\b", "", self.text))
@@ -188,6 +192,11 @@ class Request:
         asked = any("restructure" in clause.permits and "rewrite" not in clause.permits for clause in self.asks)
         return asked or self.permits("summarise") or not self.granted.isdisjoint({"restructure", "remove"})
 
+    def sides_of(self, *cuts: float) -> set[str]:
+        """Whether the clauses that give these thresholds put them "with_above" or "with_below", where they say."""
+        stating = (clause.text for clause in self.clauses if any(value.value in cuts for value in clause.quantities))
+        return lexicon.phrases("meaning", "with_above", "with_below").find(" ".join(stating))
+
     def with_its_object(self, clause: Clause) -> Clause:
         """A clause that names next to nothing, as "so delete it", with the one before it, which does."""
         at = self.asks.index(clause) if clause in self.asks else 0
@@ -260,9 +269,8 @@ def _clauses(text: str) -> list[Clause]:
             bare = not found - {"relative"} and len(terms(piece)) <= 2
             leader = last if bare and last and last.sentence == sentence else None
             protects = "protect" in found or bool(leader and leader.protects and not numbers_in(piece))
-            permits = leader.permits if leader else frozenset(() if protects else found)
             protects = protects or bool(last and last.protects and re.match(_NOR, piece))
-            permits = frozenset() if protects else permits
+            permits = frozenset(() if protects else leader.permits if leader else found)
             if protects and re.match(_SO_LEAVE_IT, piece):
                 clauses = _protecting_its_reason(clauses, sentence)
             clauses.append(Clause(piece, sentence, permits, protects))

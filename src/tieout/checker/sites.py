@@ -215,7 +215,7 @@ def _by_condition(done: Sequence[Site], peers: Sequence[Site], request: Request)
     left = dict.fromkeys(site.leaf.record for site in peers if site.leaf.record not in chosen)
     rare = few(len(peers), len(done)) or few(len({site.leaf for site in peers}), len(chosen))
     # Another record may well hold the same figure by chance, so "all" need not mean every place that has it.
-    figures = len({site.token for site in done}) == 1 and done[0].token[:1].isdigit()
+    figures = len(left) == 1 and len({site.token for site in done}) == 1 and done[0].token[:1].isdigit()
     condition = None
     if (
         left

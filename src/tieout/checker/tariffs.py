@@ -4,7 +4,6 @@ import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
-from tieout.checker import lexicon
 from tieout.checker.facts import Facts
 from tieout.checker.request import Request
 from tieout.checker.sequence import commonest, few, grouped
@@ -26,12 +25,13 @@ _RATES: dict[str, Callable[[float, float], float]] = {
 
 
 def find(rows: Sequence[Facts], values: Sequence[str], names: Sequence[str], request: Request) -> Iterator[Found]:
-    text = request.text
+    if not (text := request.text):
+        return
     figures = [(start, token) for token, (start, _) in zip(tokens(text), spans(text), strict=True) if quantity(token)]
     written = {atoms(value): value for value in values}
     stated = _places(written.values(), text) if len(written) <= _MOST_CATEGORIES else []
     stated = sorted({*stated, *((start, written[atoms(word)]) for start, word in figures if atoms(word) in written)})
-    for name in names if request else ():
+    for name in names:
         keys = [row.get(name, "") for row in rows]
         kinds = [key for key in dict.fromkeys(keys) if not quantity(key)]
         categories = _places(kinds, text) if 1 < len(kinds) <= min(_MOST_CATEGORIES, len(keys) - 2) else []
@@ -39,7 +39,8 @@ def find(rows: Sequence[Facts], values: Sequence[str], names: Sequence[str], req
             wrong = {at: value for at, value in enumerate(expected) if atoms(values[at]) != atoms(value)}
             if _holds(expected, wrong):
                 yield f"as the request gives it for each {name}", wrong, (name,)
-        yield from _bands(name, keys, values, request)
+        if request.names(name):
+            yield from _bands(name, keys, values, request)
         for rates in _readings(keys, categories, figures):
             yield from _rated(name, rows, values, names, rates)
 
@@ -63,11 +64,10 @@ def _readings(keys: Sequence[str], categories: Places, values: Places) -> Iterat
 def _bands(name: str, keys: Sequence[str], values: Sequence[str], request: Request) -> Iterator[Found]:
     """One value on each side of the figures that the request gives."""
     amounts = [amount.value for key in keys if (amount := sole_quantity(key)) and amount.unit == "number"]
-    if len(amounts) < len(keys) or not request.names(name):
+    if len(amounts) < len(keys):
         return
     cuts = sorted({value.value for value in request.whole.quantities if min(amounts) < value.value < max(amounts)})
-    stating = [clause.text for clause in request.clauses if any(value.value in cuts for value in clause.quantities)]
-    said = lexicon.phrases("meaning", "with_above", "with_below").find(" ".join(stating))
+    said = request.sides_of(*cuts)
     for side, place in (("with_above", bisect_right), ("with_below", bisect_left)):
         bands = grouped(range(len(keys)), lambda at: place(cuts, amounts[at]))
         usual = {band: commonest(values[at] for at in rows)[0] for band, rows in bands.items()}

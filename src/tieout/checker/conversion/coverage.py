@@ -155,13 +155,14 @@ def _words(tracer: Tracer) -> None:
 
 def _sentences(tracer: Tracer, kept: set[Part], present: set[str]) -> None:
     """A paragraph that came through word for word, but for one of its sentences."""
+    rows = (row for row in tracer.sources if row.item.part not in kept)
+    paragraphs = [cell for row in rows for cell in row.own if cell.leaf.role is Role.PROSE and len(cell.words) > 8]
+    if not paragraphs or tracer.claim.flags or tracer.request.permits("summarise", "shorten"):
+        return
     from tieout.checker.prose.sentences import split  # late: most conversions are of tables
 
-    if tracer.claim.flags or tracer.request.permits("summarise", "shorten"):
-        return
-    rows = (row for row in tracer.sources if row.item.part not in kept)
     found = []
-    for cell in (cell for row in rows for cell in row.own if cell.leaf.role is Role.PROSE and len(cell.words) > 8):
+    for cell in paragraphs:
         pieces = [(text, words) for _, text in split(cell.text) if len(words := words_of(text)) > 3]
         shares = [sum(word in present for word in words) / len(words) for _, words in pieces]
         found += [(cell, text) for (text, _), share in zip(pieces, shares, strict=True) if share < 0.5 and 1 in shares]

@@ -64,13 +64,9 @@ def flips(was: str, now: str) -> Iterator[str]:
     if moved[0] & moved[1] and set(numbers_in(was)) == set(numbers_in(now)) and not has_cjk(was):
         yield f"a unit or a day changed: “{clip(was, 90)}” → “{clip(now, 90)}”"
         return
-    rates = [dict(re.findall(r"(\d) per (\w+)", text)) for text in (was, now)]
-    for old_unit, new_unit in ((unit, rates[1][key]) for key, unit in rates[0].items() if key in rates[1]):
-        if len(rates[0]) == 1 and lexicon.scales("measures").find(old_unit) != lexicon.scales("measures").find(
-            new_unit
-        ):
-            yield f"“per {old_unit}” became “per {new_unit}” in “{clip(now, 120)}”"
-            return
+    if units := _other_rate(was, now):
+        yield f"“per {units[0]}” became “per {units[1]}” in “{clip(now, 120)}”"
+        return
     counts = [lexicon.scales("counts").find(text) for text in (was, now)]
     if counts[0] - counts[1] and counts[1] - counts[0]:
         yield f"how often changed: “{clip(was, 90)}” → “{clip(now, 90)}”"
@@ -98,9 +94,7 @@ def flips(was: str, now: str) -> Iterator[str]:
         return
     modals = lexicon.phrases("meaning", *_MODALS)
     force = [modals.find(_joined(side)) for side in (old, new)]
-    qualified = _negates_a_modal(old) or _negates_a_modal(new) or "only" in (*old, *new) or has_cjk(was)
-    subjects = [{a for a, b in pairwise(side) if modals.find(b)} for side in (old, new)]
-    if force in ([{"may"}, {"must"}], [{"must"}, {"may"}]) and not qualified and subjects[0] == subjects[1]:
+    if force in ([{"may"}, {"must"}], [{"must"}, {"may"}]) and not has_cjk(was) and _plainly_bound(old, new):
         yield f"{'an option became a promise' if 'may' in force[0] else 'a duty became an option'}: “{clip(now, 140)}”"
         return
     for i1, i2, j1, j2 in hunks(old, new):
@@ -128,9 +122,22 @@ def flips(was: str, now: str) -> Iterator[str]:
                 return
 
 
-def _negates_a_modal(words: list[str]) -> bool:
+def _other_rate(was: str, now: str) -> tuple[str, str] | None:
+    """What a sentence's one rate was per, and is per, if those are not the same unit."""
+    olds, news = (dict(re.findall(r"(\d) per (\w+)", text)) for text in (was, now))
+    if len(olds) != 1 or not olds.keys() <= news.keys():
+        return None
+    ((digit, unit),) = olds.items()
+    measures = lexicon.scales("measures")
+    return (unit, news[digit]) if measures.find(unit) != measures.find(news[digit]) else None
+
+
+def _plainly_bound(old: list[str], new: list[str]) -> bool:
+    """Whether "may" or "must" has the same subject on both sides, and no negation or "only" to turn it."""
     modals = lexicon.phrases("meaning", *_MODALS)
-    return any(modals.find(_joined(words[max(0, at - 3) :])) for at in _negations(words))
+    negated = any(modals.find(_joined(side[max(0, at - 3) :])) for side in (old, new) for at in _negations(side))
+    subjects = [{a for a, b in pairwise(side) if modals.find(b)} for side in (old, new)]
+    return not negated and "only" not in (*old, *new) and subjects[0] == subjects[1]
 
 
 def lost_exception(was: str, now: str) -> str:
@@ -195,7 +202,7 @@ def _lone_negation(first: list[str], second: list[str]) -> str:
         "meaning", "prerequisite"
     ).find(_joined(fresh)):
         return ""
-    if not others and (banned := _ban_lifted(first, second, spots[0])):
+    if not others and (banned := _ban_lifted(first, second, fresh, spots[0])):
         return banned
     for at in spots:
         following = first[at + 1 : at + 4]
@@ -219,9 +226,8 @@ def _lone_negation(first: list[str], second: list[str]) -> str:
     return ""
 
 
-def _ban_lifted(first: list[str], second: list[str], at: int) -> str:
+def _ban_lifted(first: list[str], second: list[str], fresh: list[str], at: int) -> str:
     """A "shall not" whose object lives on in a sentence with nothing negative about it, though its verb is gone."""
-    fresh = [word for word in second if word not in first]
     negative = lexicon.phrases("meaning", "like_negation", "excluding", "upper_bound", "lower_bound", "prerequisite")
     prefixes = lexicon.listed("meaning", "negating_prefixes")
     if (

@@ -54,12 +54,18 @@ class Licence:
             "add" in c.permits and c.permits.isdisjoint({"rewrite", "translate"}) and len(c.terms) > 1 for c in asks
         )
 
-    @property
+    @cached_property
     def may_cut(self) -> bool:
         kept = any(lexicon.phrases("manner", "substance").find(clause.text) for clause in self.request.limits)
         return self.request.permits("shorten", "summarise") and not kept
 
-    @property
+    @cached_property
+    def of_names(self) -> set[str]:
+        """Whether it asks for "unnaming" of people, or "spelling_out" of abbreviations."""
+        asks = (clause.text for clause in self.request.asks)
+        return lexicon.phrases("manner", "unnaming", "spelling_out").find(" ".join(asks))
+
+    @cached_property
     def only_mends(self) -> bool:
         """Whether all that it asks for is proofreading."""
         verbs = [c for c in self.request.asks if c.permits & {"proofread", "rewrite", "shorten", "translate"}]
@@ -218,8 +224,7 @@ def _facts(bead: Bead, around: Bead, passage: Sides, licence: Licence) -> Iterat
 
 def _free_name(fact: Fact, licence: Licence, everywhere: set[str]) -> bool:
     """A name may give way to a pronoun, or come in for one, so long as both sides know it."""
-    manner = lexicon.phrases("manner", "unnaming", "spelling_out").find(" ".join(c.text for c in licence.request.asks))
-    if ("spelling_out" if fact.text.isupper() else "unnaming") in manner and fact.key in licence.old_keys:
+    if ("spelling_out" if fact.text.isupper() else "unnaming") in licence.of_names and fact.key in licence.old_keys:
         return True
     return fact.key in everywhere or (
         (licence.translated or (licence.foreign and fact.text.istitle()))

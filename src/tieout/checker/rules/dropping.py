@@ -69,13 +69,15 @@ def find(diff: Diff, account: Account) -> None:
 
 def _hoisted(name: str, items: Sequence[Item], diff: Diff, request: Request) -> Claim | None:
     """A setting that many records had alike, and that now stands once, in a new place, for them all."""
+    if not request.permits("restructure", "dedupe", "add", "reorder"):
+        return None
     shared = [leaf for leaf in diff.new_leaves if leaf.name == name and leaf.parent and not leaf.parent.mate]
-    if len(shared) != 1 or not request.permits("restructure", "dedupe", "add", "reorder"):
+    if len(shared) != 1:
         return None
     others = [item for item in items if item.words() != shared[0].text]
     if len(others) == len(items) and len({item.words() for item in items}) > 1:
         return None
-    instances = [(item, None) for item in items if item not in others]
+    instances = [(item, None) for item in items if item.words() == shared[0].text]
     note = f", and what stands for it is {clip(shared[0].text, 40)}"
     flags = [flag_lost([item], note=note) for item in others]
     if not instances:

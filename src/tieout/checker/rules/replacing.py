@@ -127,12 +127,10 @@ def _claim(was: str, now: str, edits: list[Edit], changes: _Changes, request: Re
         return Claim("inserted", f"“{clip(edits[0].now)}”", pairs_of(edits), flags, tied)
     model = min(edits, key=lambda edit: len(edit.was))
     left = [site for site in _occurrences(was, edits, diff, request) if not has_own_label(site, done, request)]
-    if not any(map(is_quoted, done[:300])):
-        left = [site for site in left if not is_quoted(site)]  # a name in code, and the same word in a message
-    if not any(map(_names_an_argument, done[:300])):
-        left = [site for site in left if not _names_an_argument(site)]
-    if was[-1].isdigit() and not any(map(_runs_on, done[:300])):
-        left = [site for site in left if not _runs_on(site)]
+    # The same word in a use that none of the changes had, such as a name in code and in a message, is another word.
+    for use in (is_quoted, _names_an_argument, *[_runs_on] * was[-1].isdigit()):
+        if not any(map(use, done[:300])):
+            left = [site for site in left if not use(site)]
     left = _within_the_stated(left, done, was, request)
     changes.weighed += len(left)
     judged = reach(done, left, request)

@@ -46,9 +46,7 @@ class _Measure(NamedTuple):
 
 def find(diff: Diff, account: Account) -> None:
     request = account.request
-    if not diff.edits or len(diff.all_edits) > _MOST_EDITS or not any(quantity(t) for e in diff.edits for t in e.gone):
-        return
-    if not lexicon.phrases("measures", "systems").find(request.text):
+    if len(diff.all_edits) > _MOST_EDITS or not any(quantity(token) for edit in diff.edits for token in edit.gone):
         return
     pairs = [pair for leaf in dict.fromkeys(edit.old for edit in diff.all_edits) for pair in _converted(leaf)]
     edits = grouped((edit for edit in diff.edits if not edit.in_name), lambda edit: edit.old)

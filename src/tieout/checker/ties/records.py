@@ -58,13 +58,13 @@ def removals(ties: Ties) -> None:
     filtered = any((claim.lossy or claim.kind == "filtered") and claim.tied for claim in ties.account.claims)
     cut = {term for edit in ties.edits if not edit.now for term in terms(edit.was)} & request.terms
     for clause in (clause for clause in request.asks if clause.permits & {"remove", "dedupe"}):
+        if clause.targets and clause in ties.answered:
+            continue  # "drop it to 100" took nothing out
         covered = [unit for unit in open_units if "remove" in clause.permits or _is_repeat(unit, ties)]
         covered = [unit for unit in covered if clause.is_bare or any(ties.fits(clause, item) for item in unit[:20])]
         covered = [unit for unit in covered if not ties.is_about_a_file(clause, words_of(unit))]
         if not clause.orders and not ties.idle and any(other.orders for other in request.asks):
             covered = [unit for unit in covered if clause.is_bare or ties.relevance.shared(words_of(unit))]
-        if clause.targets and clause in ties.answered:
-            continue  # "drop it to 100" took nothing out
         scored = [(_score(unit, clause, ties), unit) for unit in covered]
         best = max((score for score, _ in scored), default=0)
         if (clause in ties.answered and (filtered or ties.bulk)) or (clause.is_bare and ties.items):
@@ -85,8 +85,9 @@ def removals(ties: Ties) -> None:
             chosen = covered if len(open_units) == 1 and ties.idle and not rivals else []
         meant, extra = mistakes.spared_object(clause, chosen, ties), mistakes.bystanders(chosen, ties)
         later = (other for other in request.asks[request.asks.index(clause) + 1 :] if "remove" in other.permits)
-        later = (other for other in later if other.orders)
-        if meant and any(_score(chosen[0], other, ties) >= FLOOR for other in later if not other.is_bare):
+        if meant and any(
+            _score(chosen[0], other, ties) >= FLOOR for other in later if other.orders and not other.is_bare
+        ):
             continue  # this clause only tells of a removal, and a later one asks for it
         extra = extra or mistakes.overrun(chosen, ties)
         wrong = [item for unit in chosen for item in unit] if meant else extra

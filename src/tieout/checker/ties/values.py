@@ -110,10 +110,8 @@ def _asks_to_cut(clause: Clause, edit: Edit, ties: Ties) -> bool:
     if clause.mentions(edit.was) > 0.6:
         # "X is not used, so delete it" names the thing in one clause, and says what to do in the next.
         beside = (other for other in ties.request.asks if other.sentence == clause.sentence and len(other.pointers) < 2)
-        denied = lexicon.phrases("meaning", "negation").find(re.sub("n['’]t\\b", " not", clause.text)) and _is_member(
-            edit
-        )
-        return "remove" in clause.permits or any("remove" in other.permits for other in beside) or bool(denied)
+        denied = clause.denies and _is_member(edit)
+        return "remove" in clause.permits or any("remove" in other.permits for other in beside) or denied
     # A sentence is named by what it is about.
     whole = edit.old.role is Role.PROSE and len(re.findall(r"[.!?](?:\s|$)|。", edit.was)) == 1 and len(edit.gone) > 3
     own = clause.pointers.intersection(terms(edit.was)).difference(terms(edit.new.text))
