@@ -167,8 +167,7 @@ class _Tests:
         figure = quantity(value) if test == "is" else None
         if figure and len(self._signs(figure.value)) == 1:
             return False  # it is a threshold
-        least = 0.99 if len(self.holders[feature]) == 1 and not value.istitle() else 0.6  # one record's own name
-        return request.mentions(value) > least and (not figure or len(value) > 3 or request.names(name))
+        return request.mentions(value) > 0.6 and (not figure or len(value) > 3 or request.names(name))
 
     def all(self) -> list[_Test]:
         hits = {feature: sum(at < self.chosen for at in members) for feature, members in self.holders.items()}

@@ -63,7 +63,6 @@ def stated_lines(numbers: Sequence[float]) -> Iterator[Line]:
         factors += [number / other for other in figures if other != number]
         yield from (Line(factor, stated=True) for factor in factors if factor not in (0, 1))
         yield from (Line(1, sign * number, stated=True) for sign in (1, -1))
-        yield Line(-1, number, stated=True)
 
 
 def fit(points: Sequence[Point], numbers: Sequence[float] = (), rounds: bool = False) -> Line | None:

@@ -262,7 +262,6 @@ def _clauses(text: str) -> list[Clause]:
         if piece:
             # What is to stop is not what is asked for: "stop excluding X" takes something out, and protects nothing.
             words = re.sub(_GIVEN_UP, "remove", masked[start:end])
-            words = re.sub(r"(?i)\bthe (?:summary|abstract)\b", "the section", words)  # it is there already
             found = lexicon.intents().find(re.sub(_DESCRIBING, "that", words), _VERBS)
             found |= {"protect"} if re.match(f"(?i){_PROVISO}|{_NO_CHANGE}", piece) else set()
             # "Don't touch X or Y, and Z": a bare list item goes with the clause before it.

@@ -103,11 +103,8 @@ class Relevance:
             context[term] * self._rarity.get(term, 0.6) for term in sorted(clause.terms - without) if term in context
         )
 
-    def lead(self, item: Item, other: Item, clause: Clause, without: frozenset[str], nearest: float = 0) -> float:
-        """What the clause, and less so the rest of the request, says of `item` and not of `other`.
-
-        Words that are less near to `item` than `nearest` do not count.
-        """
+    def lead(self, item: Item, other: Item, clause: Clause, without: frozenset[str]) -> float:
+        """What the clause, and less so the rest of the request, says of `item` and not of `other`."""
         mine, theirs = self.context(item), self.context(other)
         # A clause that asks for a figure of its own is about its own place. One that only tells of a figure is not.
         about = [c for c in self.request.asks if not c.quantities or (not c.permits and c.sentence < clause.sentence)]
@@ -116,7 +113,7 @@ class Relevance:
         return sum(
             max(0, mine[term] - theirs.get(term, 0)) * (1 if term in near else 0.35)
             for term in sorted(asked - without)
-            if term in mine and mine[term] >= nearest
+            if term in mine
         )
 
     def in_a_sibling(self, other: Item, best: Item, without: frozenset[str] = frozenset()) -> bool:

@@ -83,8 +83,7 @@ def _states(clause: Clause, edit: Edit, ties: Ties) -> bool:
         return True  # what is left is what the clause quotes
     if ties.bulk and edit.was and not keyword:
         asks = bool(clause.permits & {"change", "everywhere", "remove"} or clause.quantities)
-        aimed = edit.now in clause.targets and ties.relevance.score(edit.old, clause, frozenset(terms(edit.now))) >= 1
-        if not asks or (clause in ties.answered and clause.mentions(edit.was) < 1 and not aimed):
+        if not asks or (clause in ties.answered and clause.mentions(edit.was) < 1):
             return False
     if not edit.now:
         return bool(terms(edit.was)) and _asks_to_cut(clause, edit, ties)
@@ -134,7 +133,7 @@ def _switches(edit: Edit, clause: Clause) -> bool:
 def _award(clause: Clause, model: Edit, edits: Sequence[Edit], ties: Ties) -> None:
     """Give a value to the place that its clause fits best, and to those that it fits as well."""
     request, relevance = ties.request, ties.relevance
-    unit = stretch(model.old.text, model.hunk[1], model.hunk[1] + 1 + has_cjk(model.old.text))
+    unit = stretch(model.old.text, model.hunk[1], model.hunk[1] + 1)
     measures = (term for term in clause.terms if lexicon.scales("measures").find(term))
     own = frozenset([*terms(f"{model.now} {model.was} {unit}"), *measures, *ties.new_values])
     starts = untouched(ties.diff, model.gone[0].__eq__) if model.gone and not model.in_name else []
@@ -170,7 +169,7 @@ def _award(clause: Clause, model: Edit, edits: Sequence[Edit], ties: Ties) -> No
         if not distinctive and edit.old.role is Role.DATA and fields[edit.old.field] == 1 < len(edits) - 2:
             return len(fields) > 2  # all the others are in one field
         behind = lead(edit.old)
-        if behind < _LEAD or relevance.lead(edit.old, model.old, clause, own, nearest=0.4) >= 2 * _LEAD:
+        if behind < _LEAD or relevance.lead(edit.old, model.old, clause, own) >= 2 * _LEAD:
             return True  # it fits as well, or the request names it in its own right
         if model.old.role is Role.COMMENT and (edit.was, edit.now) == (model.was, model.now):
             return True  # a comment speaks the request's language, and tells of what it stands above
