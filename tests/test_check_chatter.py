@@ -217,3 +217,9 @@ def test_removing_the_original_of_a_split_removes_no_record():
     asked = "Split the stock into camp.csv and shed.csv, and remove the original"
     quiet(check_files({"stock.csv": STOCK}, after, asked))
     only(check_files({"stock.csv": STOCK}, after | {"shed.csv": without(after["shed.csv"], "Pegs")}, asked), "Pegs")
+
+
+def test_keeping_the_names_is_no_leave_to_drop_one():
+    before = "The van is driven on Mondays by Gareth, who shall also be responsible for the keys.\n"
+    after = "The driver takes the van on Mondays, and is responsible for the keys.\n"
+    only(check("rota.md", before, after, "Reword it, but keep the names"), "Gareth", "lost")

@@ -62,7 +62,8 @@ class Licence:
     @cached_property
     def of_names(self) -> set[str]:
         """Whether it asks for "unnaming" of people, or "spelling_out" of abbreviations."""
-        asks = (clause.text for clause in self.request.asks)
+        keeps = lexicon.phrases("manner", "spare")
+        asks = (clause.text for clause in self.request.asks if not keeps.find(clause.text))
         return lexicon.phrases("manner", "unnaming", "spelling_out").find(" ".join(asks))
 
     @cached_property

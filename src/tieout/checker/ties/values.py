@@ -166,8 +166,9 @@ def _award(clause: Clause, model: Edit, edits: Sequence[Edit], ties: Ties) -> No
             return edit.old is model.old
         if not quoted and edit.old.text == model.old.text and relevance.in_a_sibling(edit.old, model.old, own):
             return False
-        if not distinctive and edit.old.role is Role.DATA and fields[edit.old.field] == 1 < len(edits) - 2:
-            return len(fields) > 2  # all the others are in one field
+        alone = len(fields) == 2 and fields[edit.old.field] == 1 and len(edits) > 3
+        if alone and not distinctive and edit.old.role is Role.DATA:
+            return False  # all the others are in one field
         behind = lead(edit.old)
         if behind < _LEAD or relevance.lead(edit.old, model.old, clause, own) >= 2 * _LEAD:
             return True  # it fits as well, or the request names it in its own right
